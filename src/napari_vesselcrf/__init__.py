@@ -1,0 +1,1 @@
+"""Retinal vessels in fundus photographs."""

@@ -1,0 +1,1 @@
+"""The field of view, the optic disc and the structural measurements."""

@@ -1,0 +1,48 @@
+"""Multiscale line detectors (Nguyen et al. 2013)."""
+
+import cv2
+import numba
+import numpy as np
+
+from napari_vesselcrf.arrays import Array, Plane
+from napari_vesselcrf.features.picture import Picture, line_offsets
+from napari_vesselcrf.parameters import Parameters
+from napari_vesselcrf.threads import bands, in_threads
+
+LENGTHS = 8
+LABELS = (*(f"Line detector {index + 1}" for index in range(LENGTHS)), "Inverted green")
+
+
+def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
+    """The brightest line of each length through a pixel, minus the mean of its W×W window."""
+    levels = picture.levels.astype(np.float32)
+    reach = max(1, round((parameters.line_window - 1) / 2))
+    reaches = np.linspace(0, reach, LENGTHS).round().astype(np.int64)
+    padded = np.pad(levels, reach, "reflect")
+    offsets = line_offsets(reach) + reach
+    means = np.zeros((LENGTHS, *levels.shape), np.float32)
+    in_threads(lambda rows: _best_means(padded, offsets, reaches, means, *rows), bands(len(levels)))
+    means -= cv2.blur(levels, (2 * reach + 1, 2 * reach + 1))
+    return [*means, levels]
+
+
+@numba.njit(nogil=True, cache=True, fastmath=True)
+def _best_means(
+    padded: Plane, offsets: Array, reaches: Array, means: Array, top: int, bottom: int
+) -> None:
+    width, middle = means.shape[2], offsets.shape[1] // 2
+    total = np.empty(width, np.float32)
+    for row in range(top, bottom):
+        for line in offsets:
+            total[:] = 0
+            first, last = middle, middle  # each length extends the sum of the one before
+            for index, reach in enumerate(reaches):
+                for step in range(middle - reach, middle + reach + 1):
+                    if not first <= step < last:
+                        shifted = padded[row + line[step, 0], line[step, 1] :]
+                        for column in range(width):
+                            total[column] += shifted[column]
+                first, last = middle - reach, middle + reach + 1
+                best, share = means[index, row], np.float32(1 / (last - first))
+                for column in range(width):
+                    best[column] = max(best[column], total[column] * share)

@@ -1,0 +1,1 @@
+"""Photographs, masks, tables and cases on disk."""

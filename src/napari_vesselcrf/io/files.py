@@ -1,0 +1,47 @@
+"""Reading and writing that fail with one sentence and never leave half a file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+from napari_vesselcrf.errors import VesselError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: PathLike, kind: str) -> Iterator[Path]:
+    """Report whatever goes wrong inside as a failure to read ``path`` as ``kind``."""
+    path = Path(path)
+    try:
+        if path.stat().st_size == 0:
+            raise VesselError("the file is empty")
+        yield path
+    except Exception as error:  # decoders raise all sorts on damaged bytes
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        cause = cause.splitlines()[0].rstrip(".")
+        raise VesselError(
+            f"Cannot read {path.name} as {kind}: {cause[0].lower()}{cause[1:]}."
+        ) from error
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose contents replace ``path`` only once they are wholly on disk."""
+    path = Path(path)
+    partial = path.with_name(f".{uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("w+b") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise VesselError(f"Cannot write {path}: {error.strerror or error}.") from error

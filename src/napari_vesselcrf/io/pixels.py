@@ -1,0 +1,58 @@
+"""Turn any decoded photograph into the 8-bit RGB that every stage works on."""
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from napari_vesselcrf.arrays import Array, Rgb, Shape
+from napari_vesselcrf.errors import VesselError
+
+MAX_MEGAPIXELS = 100
+MIN_SIDE = 64
+
+
+def check_size(height: int, width: int) -> None:
+    if height * width > MAX_MEGAPIXELS * 1e6:
+        raise VesselError(
+            f"The image is {width}×{height} pixels; the limit is {MAX_MEGAPIXELS} megapixels."
+        )
+    if min(height, width) < MIN_SIDE:
+        raise VesselError(
+            f"The image is {width}×{height} pixels; each side needs at least {MIN_SIDE}."
+        )
+
+
+def plane_size(shape: Shape) -> tuple[int, int]:
+    """Height and width of a grey, interleaved or planar 2-D image of this shape."""
+    sides = [side for side in shape if side != 1]
+    if len(sides) == 2 or (len(sides) == 3 and sides[2] <= 4):
+        return sides[0], sides[1]
+    if len(sides) == 3 and sides[0] in (3, 4):
+        return sides[1], sides[2]
+    raise VesselError(f"The image is not a single 2-D photograph: its shape is {tuple(shape)}.")
+
+
+def as_rgb(image: ArrayLike) -> Rgb:
+    """Grey, RGB or RGBA pixels of any numeric type, as (height, width, 3) uint8."""
+    pixels = np.asarray(image)
+    if pixels.dtype.kind not in "buif":
+        raise VesselError("The image must be an array of numbers; open a file with read_photograph.")
+    size = plane_size(pixels.shape)
+    check_size(*size)
+    pixels = np.atleast_3d(pixels.squeeze())
+    if pixels.shape[:2] != size:
+        pixels = np.moveaxis(pixels, 0, -1)
+    if pixels.shape[2] < 3:
+        return cv2.cvtColor(_as_bytes(pixels[..., 0]), cv2.COLOR_GRAY2RGB)
+    return _as_bytes(pixels[..., :3])
+
+
+def _as_bytes(pixels: Array) -> Array:
+    if pixels.dtype == np.uint8:
+        return np.ascontiguousarray(pixels)
+    values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
+    peak = float(values.max())
+    # Files rarely say how many bits are used. Resampling can push unit floats a little past 1.
+    white = 1.0 if peak <= 2 else max(255, 2 ** np.ceil(np.log2(peak + 1)) - 1)
+    values *= 255 / white
+    return np.ascontiguousarray(values.round().clip(0, 255), np.uint8)

@@ -1,0 +1,79 @@
+"""CSV tables, as spreadsheets save and open them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.io.files import PathLike, reading, writing
+
+Cell = str | int | float | bool | None
+Row = dict[str, str]
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def read_table(path: PathLike, key: str) -> list[Row]:
+    """The rows under the header that has column ``key``, with names in lower_snake_case."""
+    with reading(path, "a UTF-8 CSV table") as file:
+        text = file.read_text(encoding="utf-8-sig")
+        for delimiter in ";\t,":
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            lines = (line for line in reader if any(cell.strip() for cell in line))
+            for line in lines:
+                header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in line]
+                if key in header:
+                    return [_row(header, cells, reader.line_num) for cells in lines]
+        raise VesselError(f"it has no column named '{key}'")
+
+
+def _row(header: list[str], cells: list[str], line: int) -> Row:
+    if any(cell.strip() for cell in cells[len(header) :]):
+        raise VesselError(f"line {line} has more cells than the header")
+    cells = [*cells, *[""] * len(header)]
+    return {name: _unquoted(cell.strip()) for name, cell in zip(header, cells, strict=False)}
+
+
+def number(row: Row, column: str) -> float | None:
+    """The cell as a number, with a decimal point or comma; None if it is empty or absent."""
+    text = row.get(column, "")
+    if not text:
+        return None
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise VesselError(
+            f"'{text}' in column {column} could hold a decimal comma or a thousands separator; "
+            "write it with a decimal point, or with no separator."
+        )
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise VesselError(f"'{text}' in column {column} is not a number.")
+    return value
+
+
+def write_table(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+    with writing(path) as stream:
+        # Excel needs a byte order mark to see UTF-8, but it would spoil the first name for scripts.
+        text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+        writer = csv.writer(text)
+        writer.writerow(columns)
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+        text.detach()
+
+
+def _cell(value: Cell) -> Cell:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return float(f"{value:.6g}")
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return "'" + value  # or a spreadsheet would run it as a formula
+    return value
+
+
+def _unquoted(text: str) -> str:
+    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,1 @@
+"""Parameter estimators, the two kinds of unary, and the model file."""

@@ -1,0 +1,24 @@
+"""The learned unary: a small network at a scale set by the optic disc."""
+
+from pydantic import Field
+
+from napari_vesselcrf.arrays import Mask, Plane, Rgb
+from napari_vesselcrf.model import runtime
+from napari_vesselcrf.model.contrast import local_contrast
+from napari_vesselcrf.model.unary import Settings, Unary
+from napari_vesselcrf.parameters import Parameters
+
+
+class NetworkModel(Settings):
+    graph: bytes = Field(repr=False)  # the ONNX file, which also holds the other fields
+
+    def unary(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> Unary:
+        contrast = local_contrast(image, fov)
+        score, artery_score = runtime.run(self.graph, contrast)
+        return Unary(score + self.bias, -contrast[1], artery_score)
+
+    def maps(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> dict[str, Plane]:
+        return dict(zip(("Red contrast", "Green contrast"), local_contrast(image, fov), strict=True))
+
+    def to_bytes(self) -> bytes:
+        return self.graph

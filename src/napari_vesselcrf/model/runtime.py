@@ -1,0 +1,38 @@
+"""Run a convolutional network stored as ONNX."""
+
+import os
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from napari_vesselcrf.arrays import Array
+from napari_vesselcrf.threads import thread_count
+
+STRIDE = 32
+
+
+@lru_cache(maxsize=6)
+def _session(graph: bytes, threads: int) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; nothing may leave the machine
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # a plan for each picture size only holds more memory
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def description(graph: bytes) -> str:
+    return _session(graph, thread_count()).get_modelmeta().custom_metadata_map.get("vesselcrf", "")
+
+
+def run(graph: bytes, channels: Array) -> Array:
+    """Logits of shape (outputs, height, width) for input of shape (inputs, height, width)."""
+    _, height, width = channels.shape
+    padded = np.pad(channels, [(0, 0), (0, -height % STRIDE), (0, -width % STRIDE)])
+    logits = _session(graph, thread_count()).run(None, {"image": padded[None]})[0]
+    return logits[0, :, :height, :width]

@@ -1,0 +1,33 @@
+"""One thread budget for OpenCV, the networks and our own kernels.
+
+Kernels are serial and release the GIL: numba's parallel mode can abort napari.
+"""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+def thread_count() -> int:
+    return max(1, cv2.getNumThreads())
+
+
+def limit_threads(count: int) -> None:
+    cv2.setNumThreads(count)
+
+
+def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(function, items))
+
+
+def bands(height: int) -> list[tuple[int, int]]:
+    """One range of rows for each thread."""
+    return list(pairwise(np.linspace(0, height, thread_count() + 1).astype(int).tolist()))

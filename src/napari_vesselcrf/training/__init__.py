@@ -1,0 +1,1 @@
+"""Calibration, training and evaluation on labelled photographs."""
