@@ -50,7 +50,7 @@ class Frame:
         """A working plane at the photograph's size, zero outside the window."""
         full = np.zeros(self.full_shape, plane.dtype)
         target = full[self.window]
-        if self.step[0] > 1:
+        if self.step[0] >= 1:
             cv2.resize(plane, target.shape[::-1], target, interpolation=cv2.INTER_LINEAR)
         else:
             target[:] = resize(plane, target.shape)

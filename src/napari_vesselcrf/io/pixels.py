@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_vesselcrf.arrays import Array, Rgb, Shape
+from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, Shape, Window
 from napari_vesselcrf.errors import VesselError
 
 MAX_MEGAPIXELS = 100
@@ -34,17 +34,33 @@ def plane_size(shape: Shape) -> tuple[int, int]:
 
 def as_rgb(image: ArrayLike) -> Rgb:
     """Grey, RGB or RGBA pixels of any numeric type, as (height, width, 3) uint8."""
-    pixels = np.asarray(image)
-    if pixels.dtype.kind not in "buif":
-        raise VesselError("The image must be an array of numbers; open a file with read_photograph.")
-    size = plane_size(pixels.shape)
-    check_size(*size)
-    pixels = np.atleast_3d(pixels.squeeze())
-    if pixels.shape[:2] != size:
-        pixels = np.moveaxis(pixels, 0, -1)
+    pixels = _channels_last(image)
+    check_size(*pixels.shape[:2])
     if pixels.shape[2] < 3:
         return cv2.cvtColor(_as_bytes(pixels[..., 0]), cv2.COLOR_GRAY2RGB)
     return _as_bytes(pixels[..., :3])
+
+
+def green_plane(image: ArrayLike, window: Window = (slice(None), slice(None))) -> Plane:
+    """The green or grey levels in ``window``, at their full precision."""
+    pixels = _channels_last(image)[window]
+    return np.nan_to_num(pixels[..., 1 if pixels.shape[2] >= 3 else 0].astype(np.float32), False)
+
+
+def as_mask(mask: ArrayLike, shape: Shape, name: str) -> Mask:
+    values = np.asarray(mask)
+    if values.shape != tuple(shape[:2]):
+        raise VesselError(f"The {name} has shape {values.shape}, but the photograph {shape[:2]}.")
+    return np.ascontiguousarray(values if values.dtype == bool else values > 0)
+
+
+def _channels_last(image: ArrayLike) -> Array:
+    pixels = np.asarray(image)
+    if pixels.dtype.kind not in "buif":
+        raise VesselError("The image must be an array of numbers; open files with read_photograph.")
+    size = plane_size(pixels.shape)
+    pixels = np.atleast_3d(pixels.squeeze())
+    return pixels if pixels.shape[:2] == size else np.moveaxis(pixels, 0, -1)
 
 
 def _as_bytes(pixels: Array) -> Array:

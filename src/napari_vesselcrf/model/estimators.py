@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from napari_vesselcrf.io.files import reading
+from napari_vesselcrf.io.versions import parse_versioned
 from napari_vesselcrf.parameters import Frozen, Parameters
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -36,6 +38,11 @@ class Estimators(Frozen):
         return Parameters(**{n: line(measured[line.measurement]) for n, line in self.lines.items()})
 
 
+def read_estimators(path: Path) -> Estimators:
+    with reading(path, "fitted estimators") as file:
+        return parse_versioned(Estimators, file.read_bytes())
+
+
 @cache
 def shipped_estimators() -> Estimators:
-    return Estimators.model_validate_json((SHIPPED / "estimators.json").read_bytes())
+    return read_estimators(SHIPPED / "estimators.json")

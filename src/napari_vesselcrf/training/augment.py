@@ -53,12 +53,13 @@ def other_camera(rng: Generator, pixels: Array) -> Rgb:
     if rng.random() < 0.2:
         haze = rng.uniform(0, 0.5)
         pixels = pixels * (1 - haze) + haze * rng.uniform(40, 160)
-    if rng.random() < 0.25:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 2.2))
+    blurred = rng.random() < 0.2
+    if blurred:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.6))
     elif rng.random() < 0.1:
         pixels = cv2.addWeighted(pixels, 2, cv2.GaussianBlur(pixels, (0, 0), 2), -1, 0)
-    if rng.random() < 0.3:
-        grain, strength = rng.uniform(1, 2.5), rng.uniform(0.3, 3.5)
+    if blurred or rng.random() < 0.2:  # a lens blurs the picture but not the sensor's noise
+        grain, strength = rng.uniform(1, 1.6), np.exp(rng.uniform(-0.7, 1.2))
         pixels += cv2.merge([_noise(rng, shape, grain) * strength for _ in range(3)])
     curve = (255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2))).round().astype(np.uint8)
     image = cv2.LUT(cv2.convertScaleAbs(np.maximum(pixels, 0)), curve)

@@ -1,6 +1,7 @@
 """The training loop that both networks share, with checkpoints."""
 
 import copy
+import hashlib
 import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from torch import Tensor
 
 from napari_vesselcrf.arrays import Array
 from napari_vesselcrf.io.files import writing
+from napari_vesselcrf.threads import thread_count
 from napari_vesselcrf.training.unet import UNet
 
 Batch = tuple[Tensor, Tensor]
@@ -45,20 +47,42 @@ def _patch(rng: Generator, scene: Scene) -> Scene:
     return image * np.float32(np.exp(rng.normal(0, 0.12))), targets
 
 
+def checkpoint_for(out: Path, recipe: object) -> Path:
+    """A name that only a run with the same data and settings will resume from."""
+    digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]
+    return out.with_name(f"{out.stem}.{digest}.checkpoint")
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """Push every singular value towards 1, by the Newton–Schulz steps of the Muon optimiser."""
+    x = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = x @ x.T
+        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+    return x
+
+
 class Descent:
-    """AdamW on a cosine schedule, with a running average of the weights."""
+    """Muon for the inner convolutions and AdamW for the rest, with averaged weights.
+
+    torch.optim.Muon takes no convolutions, and works in a number format that CPUs emulate.
+    """
 
     def __init__(self, network: UNet, steps: int, rate: float, checkpoint: Path | None) -> None:
         self.network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.network)
-        self.optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
+        self.kernels = [p for p in network.parameters() if p.ndim == 4][1:-1]
+        self.momenta = [torch.zeros_like(kernel) for kernel in self.kernels]
+        rest = [p for p in network.parameters() if all(p is not k for k in self.kernels)]
+        self.optimiser = torch.optim.AdamW(rest, weight_decay=0, fused=True)
         self.steps, self.rate, self.checkpoint, self.step = steps, rate, checkpoint, 0
+        self.notes: dict[str, str] = {}  # whatever else the caller needs after resuming
         if checkpoint is not None and checkpoint.exists():
             state = torch.load(checkpoint, weights_only=True)
             self.network.load_state_dict(state["network"])
             self.average.load_state_dict(state["average"])
             self.optimiser.load_state_dict(state["optimiser"])
-            self.step = state["step"]
+            self.step, self.notes, self.momenta = state["step"], state["notes"], state["momenta"]
 
     def run(
         self,
@@ -67,18 +91,16 @@ class Descent:
         loss: Callable[[Tensor, Tensor], Tensor],
         log: Callable[[str], None],
     ) -> UNet:
+        torch.set_num_threads(thread_count())
         self.network.train()
         losses = []
         while self.step < until:
             self.step += 1
-            cosine = 0.5 + 0.5 * math.cos(math.pi * self.step / self.steps)
-            self.optimiser.param_groups[0]["lr"] = self.rate * min(self.step / 100, 0.01 + cosine)
             images, targets = next(source)
             value = loss(self.network(images), targets)
-            self.optimiser.zero_grad()
+            self.network.zero_grad()
             value.backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-            self.optimiser.step()
+            self._descend(self.rate * min(self.step / 100, 1.01 - self.step / self.steps))
             losses.append(value.item())
             if self.step % 5 == 0:
                 self._update_average()
@@ -87,6 +109,17 @@ class Descent:
                 losses = []
                 self._save()
         return self.average
+
+    @torch.no_grad()
+    def _descend(self, rate: float) -> None:
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.step()
+        for kernel, momentum in zip(self.kernels, self.momenta, strict=True):
+            assert kernel.grad is not None
+            ahead = kernel.grad.lerp(momentum.lerp_(kernel.grad, 0.07), 0.93).flatten(1)
+            size = 0.2 * math.sqrt(ahead.shape[1])  # matches the size of an AdamW step
+            kernel.mul_(1 - rate * 0.05).sub_(_orthogonalised(ahead).view(kernel.shape), alpha=rate * size)
 
     def _update_average(self) -> None:
         share = min(1.0, max(0.01, 100 / self.step))
@@ -103,6 +136,8 @@ class Descent:
             "average": self.average.state_dict(),
             "optimiser": self.optimiser.state_dict(),
             "step": self.step,
+            "notes": self.notes,
+            "momenta": self.momenta,
         }
         with writing(self.checkpoint) as stream:
             torch.save(state, stream)

@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from napari_vesselcrf.anatomy.fov import find_fov
+from napari_vesselcrf.anatomy.measurements import Measurements
+from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.arrays import Mask, Rgb
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.io.images import images_in, read_mask, read_photograph
@@ -41,6 +44,14 @@ class Example:
         fov = read_mask(self.fov, image.shape) if self.fov else find_fov(image)
         vessels = read_mask(self.vessels, image.shape) if self.vessels else np.zeros_like(fov)
         return image, fov, vessels
+
+    def measure(self, image: Rgb, fov: Mask) -> Measurements:
+        """The listed measurements, with proposals for the rest."""
+        return propose(image, fov, self.disc_diameter or None, self.calibre)
+
+    @cached_property
+    def scale_diameter(self) -> float:
+        return self.disc_diameter or self.measure(*self.read()[:2]).disc_diameter
 
     def read_classes(self) -> tuple[Mask, Mask]:
         """Pixels labelled artery (red) and vein (blue); crossings and doubts are neither."""
@@ -80,6 +91,12 @@ def list_examples(
     return examples
 
 
+def with_vessels(examples: Sequence[Example]) -> list[Example]:
+    if not (labelled := [example for example in examples if example.vessels]):
+        raise VesselError("No listed photograph has a mask in the column 'vessels'.")
+    return labelled
+
+
 def _example(row: Row, folder: Path) -> Example:
     fields: dict = {name: number(row, name) for name in _NUMBER_COLUMNS if row.get(name)}
     for name in ("image", *_FILE_COLUMNS):
@@ -115,10 +132,6 @@ def hold_back(examples: Sequence[Example], every: int) -> tuple[list[Example], l
     by_set = defaultdict(list)
     for example in examples:
         by_set[example.set].append(example)
-    # Offsetting each pick stops a sorted list of diagnoses from giving only one of them.
-    validation = [
-        group[start + (start // every + 1) % every]
-        for group in by_set.values()
-        for start in range(0, len(group) - every + 1, every)
-    ] or [examples[-1]]
+    validation = [e for group in by_set.values() for e in group[every // 2 :: every]]
+    validation = validation or [examples[-1]]
     return [example for example in examples if example not in validation], validation

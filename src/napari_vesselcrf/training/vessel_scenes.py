@@ -18,7 +18,7 @@ from napari_vesselcrf.training.descent import Batch, Scene, batches
 from napari_vesselcrf.training.examples import Example
 
 SCENE_SIDE = 704
-CENTRELINE_WEIGHT = 1.5  # thin vessels hold few pixels but most of the tree's length
+CENTRELINE_WEIGHT = 2.5  # thin vessels hold few pixels but most of the tree's length
 CLASS_WEIGHT = 0.08
 
 
@@ -27,6 +27,7 @@ class Source:
     image: Rgb
     labels: Array  # (height, width, 4) uint8: vessels, centrelines, artery minus vein, field
     weight: float
+    enlargement: float  # working pixels for each pixel of the sensor, at least 1
 
 
 def load_source(example: Example, scale: float) -> Source:
@@ -42,7 +43,7 @@ def load_source(example: Example, scale: float) -> Source:
     )
     centrelines = skeletonize(soft > 100) * np.uint8(255)
     labels = cv2.merge([soft, centrelines, classes, field])
-    return Source(resize(image, shape), labels, example.weight)
+    return Source(resize(image, shape), labels, example.weight, max(1.0, scale))
 
 
 def vessel_batches(rng: Generator, sources: Sequence[Source]) -> Iterator[Batch]:
@@ -60,8 +61,12 @@ def _scene(rng: Generator, source: Source) -> Scene:
     fov = field > 127
     targets = np.stack([vessels, centrelines, classes, field], dtype=np.float32) / 255
     targets[2] = (classes - np.float32(128)) / 127 * (field == 255)
-    if rng.random() < 0.75:
-        image = other_camera(rng, other_eye(rng, image, targets[0]))
+    if rng.random() < 0.65:
+        # Noise and compression arise on the sensor's own grid, before any enlargement.
+        sensor = scaled_shape(size, min(1.0, 1 / (source.enlargement * zoom)))
+        pixels = other_eye(rng, image, targets[0])
+        pixels = cv2.resize(pixels, sensor, interpolation=cv2.INTER_CUBIC)
+        image = resize(other_camera(rng, pixels), size)
     return local_contrast(image, fov), targets
 
 

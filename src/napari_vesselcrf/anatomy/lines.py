@@ -1,0 +1,36 @@
+"""Straight lines drawn on a photograph, as two (row, column) points."""
+
+import math
+
+import numpy as np
+
+from napari_vesselcrf.arrays import Shape
+from napari_vesselcrf.errors import VesselError
+
+Point = tuple[float, float]
+Line = tuple[Point, Point]
+
+
+def as_line(points: object) -> Line:
+    try:
+        (top, left), (bottom, right) = np.asarray(points, float).tolist()
+    except (TypeError, ValueError):
+        raise VesselError("A line needs two points, each a (row, column) pair.") from None
+    return (top, left), (bottom, right)
+
+
+def length(line: Line) -> float:
+    return math.dist(*line)
+
+
+def midpoint(line: Line) -> Point:
+    return (line[0][0] + line[1][0]) / 2, (line[0][1] + line[1][1]) / 2
+
+
+def is_inside(point: Point, shape: Shape) -> bool:
+    return all(-0.5 <= value <= side - 0.5 for value, side in zip(point, shape, strict=False))
+
+
+def check_inside(line: Line, shape: Shape) -> None:
+    if not all(is_inside(point, shape) for point in line):
+        raise VesselError("That line runs off the photograph; draw it again inside the picture.")

@@ -1,0 +1,73 @@
+"""The structural measurements that set a photograph's scale."""
+
+import math
+from statistics import fmean
+from typing import Literal
+
+from napari_vesselcrf.anatomy.disc import Disc
+from napari_vesselcrf.anatomy.lines import Line, Point, length, midpoint
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.parameters import Frozen
+
+Source = Literal["proposed", "drawn", "given", "estimated"]
+DISC_PER_CALIBRE = 15.0  # the median of the training photographs
+DISC_PER_FIELD = 1 / 6.5  # at 45°
+MAX_CALIBRE_LINES = 3
+
+
+class Measurements(Frozen):
+    """Lengths in pixels. An ``estimated`` diameter is a scale only: no disc was seen."""
+
+    disc_diameter: float
+    disc_source: Source
+    disc_centre: Point | None = None
+    calibre: float
+    calibre_source: Source
+    calibre_lines: tuple[Line, ...] = ()
+    note: str = ""
+
+    @property
+    def disc(self) -> Disc | None:
+        if self.disc_centre is None:
+            return None
+        return Disc(centre=self.disc_centre, diameter=self.disc_diameter)
+
+    @property
+    def disc_line(self) -> Line | None:
+        if self.disc_centre is None:
+            return None
+        (row, column), radius = self.disc_centre, self.disc_diameter / 2
+        return (row, column - radius), (row, column + radius)
+
+    def with_disc_line(self, line: Line) -> "Measurements":
+        update = {"disc_diameter": length(line), "disc_centre": midpoint(line)}
+        return self.model_copy(update=update | {"disc_source": "drawn", "note": ""})
+
+    def with_calibre_lines(self, lines: tuple[Line, ...]) -> "Measurements":
+        update = {"calibre": fmean(map(length, lines)), "calibre_lines": lines}
+        return self.model_copy(update=update | {"calibre_source": "drawn"})
+
+
+def check_length(value: object, name: str) -> None:
+    try:
+        valid = math.isfinite(value) and value > 0  # type: ignore[arg-type, operator]
+    except TypeError:
+        valid = False
+    if not valid:
+        raise VesselError(f"The {name} must be a positive number of pixels, not {value!r}.")
+
+
+def check_disc(diameter: float, field_width: float) -> None:
+    if not field_width / 20 <= diameter <= field_width * 1.5:
+        raise VesselError(
+            f"A disc {diameter:.0f} px wide is implausible in a field {field_width:.0f} px wide; "
+            f"about {field_width / 10:.0f} to {field_width / 4:.0f} px is usual."
+        )
+
+
+def check_pair(diameter: float, calibre: float) -> None:
+    if not diameter / 45 <= calibre <= diameter / 4:
+        raise VesselError(
+            f"A calibre of {calibre:.1f} px is implausible beside a disc of {diameter:.0f} px; "
+            f"the widest vessel is usually {diameter / 22:.0f} to {diameter / 10:.0f} px."
+        )

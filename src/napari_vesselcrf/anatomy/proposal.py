@@ -1,0 +1,113 @@
+"""Propose whichever structural measurements the user has not made."""
+
+from statistics import fmean
+
+import cv2
+import numpy as np
+from skimage.morphology import skeletonize
+
+from napari_vesselcrf.anatomy.disc import SURE, find_disc
+from napari_vesselcrf.anatomy.fov import fov_width
+from napari_vesselcrf.anatomy.lines import Line, Point, as_line, is_inside, length
+from napari_vesselcrf.anatomy.measurements import (
+    DISC_PER_CALIBRE,
+    DISC_PER_FIELD,
+    MAX_CALIBRE_LINES,
+    Measurements,
+    Source,
+    check_disc,
+    check_length,
+    check_pair,
+)
+from napari_vesselcrf.anatomy.profiles import fit_widths
+from napari_vesselcrf.arrays import Array, Mask, Rgb, window_around
+from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.io.pixels import green_plane
+from napari_vesselcrf.model.file import shipped_network
+
+SEARCH_DISC = 144  # the widest vessels need less detail than the thinnest
+CANDIDATES = 16
+
+
+def propose(
+    image: Rgb, fov: Mask, disc_diameter: float | None = None, calibre: float | None = None
+) -> Measurements:
+    """Given lengths win. Without a disc in view, the scale comes from the vessels and the field."""
+    field = fov_width(fov)
+    if calibre is not None:
+        check_length(calibre, "calibre")
+    if disc_diameter is not None:
+        check_length(disc_diameter, "disc diameter")
+        check_disc(disc_diameter, field)
+    disc, confidence = find_disc(image, fov)
+    centre = disc.centre if disc and confidence >= SURE else None
+    disc_source: Source = "given" if disc_diameter else "proposed" if centre else "estimated"
+    diameter = disc_diameter or (disc.diameter if disc and centre else field * DISC_PER_FIELD)
+
+    lines = () if calibre else _calibre_lines(image, fov, centre, diameter)
+    calibre_source: Source = "given" if calibre else "proposed" if lines else "estimated"
+    width = calibre or (fmean(map(length, lines)) if lines else diameter / DISC_PER_CALIBRE)
+    note = ""
+    if disc_source == "estimated":
+        # The vessels and the field each tell the scale only roughly, and err independently.
+        diameter = max(float(np.sqrt(diameter * width * DISC_PER_CALIBRE)), field / 14)
+        seen = "The optic disc is doubtful" if disc and confidence > 0.4 else "No optic disc is in view"
+        note = f"{seen}, so the scale comes from the vessels and the field."
+    if calibre:
+        check_pair(diameter, calibre)
+    return Measurements(
+        disc_diameter=diameter,
+        disc_source=disc_source,
+        disc_centre=centre,
+        calibre=width,
+        calibre_source=calibre_source,
+        calibre_lines=lines,
+        note=note,
+    )
+
+
+def _calibre_lines(image: Rgb, fov: Mask, centre: Point | None, diameter: float) -> tuple[Line, ...]:
+    """Lines across the widest vessels: near the disc if there is one, else anywhere."""
+    if centre is None:
+        frame = Frame.around(fov, SEARCH_DISC / diameter)
+    else:
+        reach = np.full(2, 1.5 * diameter)
+        window = window_around(centre - reach, centre + reach, fov.shape)
+        frame = Frame.of(fov.shape, window, SEARCH_DISC / diameter)
+    vessels = shipped_network().unary(frame.image(image), frame.mask(fov)).score > 0
+    points, normals, widths = _widest_stretches(vessels, centre and frame.to_working(np.array(centre)))
+    if not len(points):
+        return ()
+    origin = np.array([part.start for part in frame.window])
+    points, widths = frame.to_photograph(points), widths * frame.step.mean()
+    fits = fit_widths(green_plane(image, frame.window), points - origin, normals, widths)
+    ends = points[:, None] + normals[:, None] * (
+        fits.offset[:, None] + np.outer(fits.width, [-0.5, 0.5])
+    )[..., None]  # fmt: skip
+    sound = (fits.misfit < 0.12) & (np.abs(np.log(fits.width / widths)) < 0.25)
+    sound &= (fits.width > diameter / 40) & (fits.width < diameter / 5)
+    lines = [as_line(ends[index]) for index in np.argsort(-fits.width) if sound[index]]
+    inside = [line for line in lines if all(is_inside(end, fov.shape) for end in line)]
+    return tuple(inside[:MAX_CALIBRE_LINES])
+
+
+def _widest_stretches(vessels: Mask, disc_centre: Array | None) -> tuple[Array, Array, Array]:
+    """Spread-out centreline points with their normals and widths, clear of forks and the disc."""
+    radius = cv2.distanceTransform(vessels.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    skeleton = skeletonize(radius > 1.5)
+    forks = skeleton & (cv2.boxFilter(skeleton.view(np.uint8), -1, (3, 3), normalize=False) > 3)
+    clear = ~cv2.dilate(forks.view(np.uint8), np.ones((21, 21), np.uint8)).view(bool)
+    clear &= np.pad(np.ones(np.maximum(np.subtract(clear.shape, 24), 0), bool), 12)[: clear.shape[0], : clear.shape[1]]
+    centreline, candidates = np.argwhere(skeleton), np.argwhere(skeleton & clear)
+    if disc_centre is not None:
+        candidates = candidates[np.linalg.norm(candidates - disc_centre, axis=1) > 0.6 * SEARCH_DISC]
+    candidates = candidates[np.argsort(-radius[tuple(candidates.T)], kind="stable")]
+    points, normals, widths = [], [], []
+    while len(candidates) and len(points) < CANDIDATES:
+        near = centreline[np.linalg.norm(centreline - candidates[0], axis=1) < 8]
+        if len(near) > 8:
+            points.append(near.mean(axis=0))
+            normals.append(np.linalg.eigh(np.cov(near.T))[1][:, 0])
+            widths.append(2 * radius[tuple(near.T)].mean() - 0.5)
+        candidates = candidates[np.linalg.norm(candidates - candidates[0], axis=1) > SEARCH_DISC / 6]
+    return np.array(points), np.array(normals), np.array(widths)

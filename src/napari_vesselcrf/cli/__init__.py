@@ -1,0 +1,26 @@
+"""The ``vesselcrf`` command. Each command imports what it needs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from napari_vesselcrf.cli.calibrate import calibrate
+from napari_vesselcrf.cli.train import train
+from napari_vesselcrf.errors import VesselError
+
+app = typer.Typer(
+    help="Retinal vessels in fundus photographs. Research software, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (calibrate, train):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except VesselError as error:
+        sys.exit(f"vesselcrf: {error}")

@@ -1,0 +1,158 @@
+"""Find the best feature parameters on labelled photographs, and fit the estimators to them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from sklearn.feature_selection import f_regression
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import average_precision_score
+
+from napari_vesselcrf import features
+from napari_vesselcrf.anatomy.fov import fov_width
+from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, resize, resize_mask, scaled_shape
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.features import gabor
+from napari_vesselcrf.features.picture import Picture, prepare, without_background
+from napari_vesselcrf.model.estimators import Estimator, Estimators
+from napari_vesselcrf.parameters import Parameters
+from napari_vesselcrf.training.examples import Example
+
+RESAMPLINGS = (0.75, 1.0, 1.5, 2.0)
+SAMPLED_PIXELS = 12_000
+# The grids, in disc diameters, only bound the search: each spans a factor of six or more.
+LENGTH_GRID = np.geomspace(0.06, 0.5, 11)
+SCALE_GRID = np.geomspace(0.008, 0.075, 10)
+MEASUREMENTS = ("calibre", "disc_diameter", "fov_width", "angular_resolution")
+PREDICTORS = dict.fromkeys(Parameters.model_fields, "calibre") | {
+    "opening_length": "disc_diameter",
+    "line_window": "disc_diameter",
+}
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The best parameters for one set at one size, and its mean measurements there."""
+
+    set: str
+    resampling: float
+    measurements: dict[str, float]
+    parameters: Parameters
+
+
+@dataclass(frozen=True)
+class Regression:
+    slope: float
+    intercept: float
+    r_squared: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class _Sample:
+    picture: Picture
+    pixels: Array  # flat indices
+    truth: Mask
+
+    def at_pixels(self, planes: Sequence[Plane]) -> Array:
+        fov = self.picture.fov
+        return np.column_stack([features.standardise(p, fov).take(self.pixels) for p in planes])
+
+
+def search(
+    examples: Sequence[Example], per_set: int, log: Callable[[str], None] = print
+) -> list[Optimum]:
+    optima = []
+    for name in dict.fromkeys(example.set for example in examples):
+        group = [example for example in examples if example.set == name]
+        group = group[:: max(1, len(group) // per_set)][:per_set]
+        loaded = [example.read() for example in group]
+        measured = np.mean([_measure(e, *data[:2]) for e, data in zip(group, loaded, strict=True)], 0)
+        for factor in RESAMPLINGS:
+            sizes = dict(zip(MEASUREMENTS, (measured * factor).tolist(), strict=True))
+            best = _best_parameters([_sample(*data, factor) for data in loaded], sizes["disc_diameter"])
+            optima.append(Optimum(name, factor, sizes, best))
+            log(f"{name} × {factor:g}: " + ", ".join(f"{key} {value:.1f}" for key, value in best))
+    return optima
+
+
+def regress(optima: Sequence[Optimum], parameter: str, measurement: str) -> Regression | None:
+    """None when the measurement is unknown, as angular resolution is without a camera angle."""
+    points = np.array(_points(optima, parameter, measurement))
+    if np.isnan(points).any() or len(points) < 3:
+        return None
+    x, y = points[:, :1], points[:, 1]
+    line = LinearRegression().fit(x, y)
+    p_value = f_regression(x, y)[1][0]
+    return Regression(float(line.coef_[0]), float(line.intercept_), line.score(x, y), float(p_value))
+
+
+def fit_estimators(optima: Sequence[Optimum]) -> Estimators:
+    """Each parameter follows the measurement that the paper chose for it."""
+    lines = {}
+    for parameter, measurement in PREDICTORS.items():
+        line = regress(optima, parameter, measurement)
+        if line is None:
+            raise VesselError("There are too few photographs to fit a line.")
+        lines[parameter] = Estimator(
+            measurement=measurement,  # type: ignore[arg-type]
+            slope=line.slope,
+            intercept=line.intercept,
+            points=tuple(_points(optima, parameter, measurement)),
+        )
+    return Estimators(lines=lines)
+
+
+def _points(optima: Sequence[Optimum], parameter: str, measurement: str) -> list[tuple[float, float]]:
+    return [
+        (round(o.measurements[measurement], 3), round(getattr(o.parameters, parameter), 3))
+        for o in optima
+    ]
+
+
+def _measure(example: Example, image: Rgb, fov: Mask) -> list[float]:
+    measured, width = example.measure(image, fov), fov_width(fov)
+    return [measured.calibre, measured.disc_diameter, width, width / (example.camera_angle or np.nan)]
+
+
+def _sample(image: Rgb, fov: Mask, vessels: Mask, factor: float) -> _Sample:
+    shape = scaled_shape(fov.shape, factor)
+    fov = resize_mask(fov, shape)
+    pixels = np.random.default_rng(0).choice(np.flatnonzero(fov), SAMPLED_PIXELS)
+    truth = resize(vessels * np.uint8(255), shape).take(pixels) > 127
+    return _Sample(prepare(resize(image, shape), fov), pixels, truth)
+
+
+def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parameters:
+    truth = np.concatenate([sample.truth for sample in samples])
+
+    def area(maps: Array) -> float:
+        """Under the precision-recall curve, with the maps combined linearly as the unary does."""
+        direction = np.linalg.lstsq(maps.T @ maps, maps.T @ (truth - truth.mean()))[0]
+        return float(average_precision_score(truth, maps @ direction))
+
+    def best_length(feature: str) -> float:
+        def area_at(length: float) -> float:
+            parameters = Parameters(**dict.fromkeys(Parameters.model_fields, length))
+            compute = features.available()[feature].compute
+            return area(np.vstack([s.at_pixels(compute(s.picture, parameters)) for s in samples]))
+
+        odd_lengths = np.unique(2 * np.round(LENGTH_GRID * disc_diameter / 2) + 1)
+        return max(odd_lengths.tolist(), key=area_at)
+
+    window = best_length("lines")
+    scales = tuple((SCALE_GRID * disc_diameter).tolist())
+    flat = (without_background(sample.picture.levels, 2 * window) for sample in samples)
+    wavelets = np.vstack([
+        sample.at_pixels(gabor.responses(plane, scales))
+        for sample, plane in zip(samples, flat, strict=True)
+    ])  # fmt: skip
+    fine, middle, coarse = max(combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t]))
+    return Parameters(
+        opening_length=best_length("morphology"),
+        line_window=window,
+        gabor_fine=scales[fine],
+        gabor_middle=scales[middle],
+        gabor_coarse=scales[coarse],
+    )
