@@ -56,7 +56,9 @@ def score(found: Mask, truth: Mask, fov: Mask, reflex: Mask | None = None) -> Sc
 def average(scores: Sequence[Scores]) -> Scores:
     """The mean over photographs; reflex pixels are pooled, as some photographs have few."""
     table = np.array([astuple(item) for item in scores])
-    return Scores(*table[:, :-2].mean(axis=0).tolist(), *table[:, -2:].sum(axis=0).astype(int).tolist())
+    return Scores(
+        *table[:, :-2].mean(axis=0).tolist(), *table[:, -2:].sum(axis=0).astype(int).tolist()
+    )
 
 
 def _cl_dice(found: Mask, truth: Mask) -> float:

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from napari_vesselcrf.anatomy.fov import find_fov, fov_width
+from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
 from napari_vesselcrf.anatomy.measurements import Measurements, check_disc
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.arrays import Mask, Plane, Rgb, Shape, sigmoid
+from napari_vesselcrf.arrays import Mask, Plane, Rgb, sigmoid
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.frame import Frame
 from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.pixels import MIN_SIDE, as_mask, as_rgb
+from napari_vesselcrf.io.pixels import as_rgb
 from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, estimators_of, identity, load_model
 from napari_vesselcrf.parameters import Parameters
+from napari_vesselcrf.quality import check_fundus, look_at, quality_flags
 
 Progress = Callable[[str, float], None]  # the stage and the share done; raise in it to cancel
 
@@ -30,6 +31,7 @@ class Segmentation:
     measurements: Measurements
     parameters: Parameters
     model: str
+    quality: str  # why the photograph may give a poor result; empty for a good one
     artery_score: tuple[Frame, Plane] | None  # log-odds at the working size, if the model gives it
 
 
@@ -85,6 +87,10 @@ def segment_measured(
     frame, inputs = working_inputs(image, fov, measurements, model.working_disc, parameters)
     progress("Looking for vessels", 0.25)
     unary = model.unary(*inputs)
+    small, field, _ = inputs
+    look = look_at(small, field, model.working_disc)
+    vessel_share = float(((unary.score > 0) & field).sum() / max(1, field.sum()))
+    check_fundus(look, measurements, vessel_share)
     progress("Solving the CRF", 0.7)
     log_odds = model.crf.solve(unary.score, unary.pairwise_feature, engine)
     progress("Drawing the result", 0.95)
@@ -97,6 +103,7 @@ def segment_measured(
         measurements=measurements,
         parameters=parameters,
         model=identity(model),
+        quality=quality_flags(look, vessel_share),
         artery_score=None if unary.artery_score is None else (frame, unary.artery_score),
     )
 
@@ -122,14 +129,9 @@ def working_inputs(
     for name, value in parameters:
         if value > 2 * diameter:
             symbol = Parameters.model_fields[name].title
-            raise VesselError(f"{symbol} = {value:.0f} px is too large for a {diameter:.0f} px disc.")
+            raise VesselError(
+                f"{symbol} = {value:.0f} px is too large for a {diameter:.0f} px disc."
+            )
     scale = working_disc / diameter
     frame = Frame.around(fov, scale)
     return frame, (frame.image(image), frame.mask(fov), parameters.scaled(scale))
-
-
-def checked_fov(fov: ArrayLike, shape: Shape) -> Mask:
-    mask = as_mask(fov, shape, "field of view")
-    if mask.sum() < max(MIN_SIDE**2 / 2, 0.001 * mask.size):
-        raise VesselError("The field of view is empty, or too small to segment.")
-    return mask

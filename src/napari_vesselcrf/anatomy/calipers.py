@@ -62,7 +62,9 @@ def _find_vessel(green: Plane, ends: Array, length: float) -> tuple[Array, Array
         normal = direction
     tangent = normal[::-1] * [1, -1]
     distances = np.arange(-0.85 * length - 4, 0.85 * length + 4, 0.5)
-    points = ends.mean(0) + distances[:, None] * direction + np.arange(-4, 5)[:, None, None] * tangent
+    points = (
+        ends.mean(0) + distances[:, None] * direction + np.arange(-4, 5)[:, None, None] * tangent
+    )
     strips = sample(green, points)
     profile = ndimage.gaussian_filter1d(strips.mean(axis=0), 1.5)
     depth = ndimage.grey_closing(profile, size=int(2.6 * length) + 9, mode="nearest") - profile

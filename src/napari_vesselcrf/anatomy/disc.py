@@ -15,7 +15,7 @@ from napari_vesselcrf.parameters import Frozen
 
 OVERVIEW_FIELD = 384
 CLOSE_UP_DISC = 72
-SURE = 0.7
+SURE = 0.8
 
 
 class Disc(Frozen):

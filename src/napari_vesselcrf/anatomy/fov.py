@@ -2,9 +2,11 @@
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
-from napari_vesselcrf.arrays import Array, Mask, Rgb, disk, resize, scaled_shape
+from napari_vesselcrf.arrays import Array, Mask, Rgb, Shape, disk, resize, scaled_shape
 from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.io.pixels import MIN_SIDE, as_mask
 
 SEARCH_SIDE = 600
 
@@ -27,6 +29,13 @@ def find_fov(image: Rgb) -> Mask:
     return fov.view(bool)
 
 
+def checked_fov(fov: ArrayLike, shape: Shape) -> Mask:
+    mask = as_mask(fov, shape, "field of view")
+    if mask.sum() < max(MIN_SIDE**2 / 2, 0.001 * mask.size):
+        raise VesselError("The field of view is empty, or too small to segment.")
+    return mask
+
+
 def fov_width(fov: Mask) -> int:
     """The longer side of the field, which cameras do not cut off."""
     return max(cv2.boundingRect(fov.view(np.uint8))[2:])
@@ -42,8 +51,8 @@ def _outline(small: Rgb) -> Array | None:
     difference = np.maximum(np.maximum(red, green), blue).astype(np.float32)
     noise = float(np.median(np.abs(corners - surround).max(axis=2)))
     bright = float(np.percentile(difference[::4, ::4], 75))
-    neutral = np.ptp(surround) < 30 and not 70 < surround.mean() < 200
-    if noise > (0.15 if neutral else 0.03) * bright:
+    coloured = surround.max() > 80 and np.ptp(surround) > 30
+    if coloured or noise > 0.15 * bright:
         return None
     rough = _largest_region(difference > max(3 + 3 * noise, 0.04 * bright))
     if rough is None:
@@ -106,6 +115,8 @@ def _largest_region(mask: Mask) -> Array | None:
     opened = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, disk(2))
     contours, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     largest = max(contours, key=cv2.contourArea, default=None)
-    if largest is None or cv2.contourArea(largest) < 0.05 * mask.size:
+    if largest is None or cv2.contourArea(largest) < max(
+        0.12 * mask.size, 0.6 * cv2.contourArea(cv2.convexHull(largest))
+    ):
         return None
     return cv2.drawContours(np.zeros_like(opened), [largest], 0, (1,), cv2.FILLED)

@@ -9,8 +9,8 @@ from napari_vesselcrf.anatomy.lines import Line, Point, length, midpoint
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.parameters import Frozen
 
-Source = Literal["proposed", "drawn", "given", "estimated"]
-DISC_PER_CALIBRE = 15.0  # the median of the training photographs
+Source = Literal["proposed", "accepted", "drawn", "given", "estimated"]
+DISC_PER_CALIBRE = 14.0  # the median of the training photographs
 DISC_PER_FIELD = 1 / 6.5  # at 45°
 MAX_CALIBRE_LINES = 3
 
@@ -24,6 +24,7 @@ class Measurements(Frozen):
     calibre: float
     calibre_source: Source
     calibre_lines: tuple[Line, ...] = ()
+    unsnapped_lines: tuple[Line, ...] = ()  # the calibre lines as drawn, once they are snapped
     note: str = ""
 
     @property
@@ -39,22 +40,52 @@ class Measurements(Frozen):
         (row, column), radius = self.disc_centre, self.disc_diameter / 2
         return (row, column - radius), (row, column + radius)
 
-    def with_disc_line(self, line: Line) -> "Measurements":
-        update = {"disc_diameter": length(line), "disc_centre": midpoint(line)}
-        return self.model_copy(update=update | {"disc_source": "drawn", "note": ""})
+    def with_disc_line(self, line: Line | None) -> "Measurements":
+        """Without a line, the diameter lives on as the scale."""
+        if line is None:
+            note = "No optic disc is marked, so nothing is measured in zones."
+            return self._with(disc_centre=None, disc_source="estimated", note=note)
+        diameter = length(line)
+        changed = self._with(
+            disc_diameter=diameter, disc_centre=midpoint(line), disc_source="drawn", note=""
+        )
+        if self.calibre_source == "drawn":
+            check_pair(diameter, self.calibre)
+        elif self.calibre_source == "estimated" or not _is_plausible(diameter, self.calibre):
+            return changed.with_calibre_lines(())
+        return changed
 
-    def with_calibre_lines(self, lines: tuple[Line, ...]) -> "Measurements":
-        update = {"calibre": fmean(map(length, lines)), "calibre_lines": lines}
-        return self.model_copy(update=update | {"calibre_source": "drawn"})
+    def with_calibre_lines(
+        self, lines: tuple[Line, ...], unsnapped: tuple[Line, ...] = ()
+    ) -> "Measurements":
+        for line in lines:
+            check_pair(self.disc_diameter, length(line))
+        return self._with(
+            calibre=fmean(map(length, lines)) if lines else self.disc_diameter / DISC_PER_CALIBRE,
+            calibre_source="drawn" if lines else "estimated",
+            calibre_lines=lines,
+            unsnapped_lines=unsnapped,
+        )
+
+    def accepted(self) -> "Measurements":
+        sources = {"disc_source": self.disc_source, "calibre_source": self.calibre_source}
+        return self._with(**{name: "accepted" for name, s in sources.items() if s == "proposed"})
+
+    def _with(self, **changes: object) -> "Measurements":
+        return self.model_copy(update=changes)
 
 
-def check_length(value: object, name: str) -> None:
+def _is_plausible(diameter: float, calibre: float) -> bool:
+    return diameter / 45 <= calibre <= diameter / 4
+
+
+def check_length(value: object, name: str, unit: str = "pixels") -> None:
     try:
         valid = math.isfinite(value) and value > 0  # type: ignore[arg-type, operator]
     except TypeError:
         valid = False
     if not valid:
-        raise VesselError(f"The {name} must be a positive number of pixels, not {value!r}.")
+        raise VesselError(f"The {name} must be a positive number of {unit}, not {value!r}.")
 
 
 def check_disc(diameter: float, field_width: float) -> None:
@@ -66,7 +97,7 @@ def check_disc(diameter: float, field_width: float) -> None:
 
 
 def check_pair(diameter: float, calibre: float) -> None:
-    if not diameter / 45 <= calibre <= diameter / 4:
+    if not _is_plausible(diameter, calibre):
         raise VesselError(
             f"A calibre of {calibre:.1f} px is implausible beside a disc of {diameter:.0f} px; "
             f"the widest vessel is usually {diameter / 22:.0f} to {diameter / 10:.0f} px."

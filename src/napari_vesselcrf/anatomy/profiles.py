@@ -33,7 +33,9 @@ class Fits:
     fitted: Array
 
 
-def cross_profiles(green: Plane, centres: Array, normals: Array, across: Array, length: Array) -> Array:
+def cross_profiles(
+    green: Plane, centres: Array, normals: Array, across: Array, length: Array
+) -> Array:
     """Grey levels at distances ``across`` each normal, averaged over ``length`` of vessel."""
     tangents = normals[:, ::-1] * [1, -1] * length[:, None]
     line = (centres[:, None] + across[..., None] * normals[:, None]).astype(np.float32)
@@ -127,10 +129,14 @@ def _least_squares(observed: Array, used: Array, terms: Array, free: int) -> tup
     damping = np.full(len(terms), 0.05)
     for _ in range(14):
         # A term pressed against its bound is held, or clipping would spoil the others' steps.
-        pressed = np.where(gradient[..., 0] > 0, *(b[:, :free] for b in (terms >= _HIGHEST, terms <= _LOWEST)))
+        pressed = np.where(
+            gradient[..., 0] > 0, *(b[:, :free] for b in (terms >= _HIGHEST, terms <= _LOWEST))
+        )
         diagonal = damping[:, None] * (curvature.diagonal(axis1=1, axis2=2) + 0.01) + 1e9 * pressed
         trial = terms.copy()
-        trial[:, :free] += np.linalg.solve(curvature + diagonal[..., None] * np.eye(free), gradient)[..., 0]
+        trial[:, :free] += np.linalg.solve(
+            curvature + diagonal[..., None] * np.eye(free), gradient
+        )[..., 0]
         trial = np.clip(trial, _LOWEST, _HIGHEST)
         outcome = evaluate(trial)
         better = outcome[0] < error

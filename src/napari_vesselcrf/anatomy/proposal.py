@@ -8,7 +8,7 @@ from skimage.morphology import skeletonize
 
 from napari_vesselcrf.anatomy.disc import SURE, find_disc
 from napari_vesselcrf.anatomy.fov import fov_width
-from napari_vesselcrf.anatomy.lines import Line, Point, as_line, is_inside, length
+from napari_vesselcrf.anatomy.lines import Line, Point, as_line, length
 from napari_vesselcrf.anatomy.measurements import (
     DISC_PER_CALIBRE,
     DISC_PER_FIELD,
@@ -26,7 +26,7 @@ from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.model.file import shipped_network
 
 SEARCH_DISC = 144  # the widest vessels need less detail than the thinnest
-CANDIDATES = 16
+CANDIDATES = 30
 
 
 def propose(
@@ -51,7 +51,11 @@ def propose(
     if disc_source == "estimated":
         # The vessels and the field each tell the scale only roughly, and err independently.
         diameter = max(float(np.sqrt(diameter * width * DISC_PER_CALIBRE)), field / 14)
-        seen = "The optic disc is doubtful" if disc and confidence > 0.4 else "No optic disc is in view"
+        seen = (
+            "The optic disc is doubtful"
+            if disc and confidence > 0.4
+            else "No optic disc is in view"
+        )
         note = f"{seen}, so the scale comes from the vessels and the field."
     if calibre:
         check_pair(diameter, calibre)
@@ -66,7 +70,9 @@ def propose(
     )
 
 
-def _calibre_lines(image: Rgb, fov: Mask, centre: Point | None, diameter: float) -> tuple[Line, ...]:
+def _calibre_lines(
+    image: Rgb, fov: Mask, centre: Point | None, diameter: float
+) -> tuple[Line, ...]:
     """Lines across the widest vessels: near the disc if there is one, else anywhere."""
     if centre is None:
         frame = Frame.around(fov, SEARCH_DISC / diameter)
@@ -74,8 +80,10 @@ def _calibre_lines(image: Rgb, fov: Mask, centre: Point | None, diameter: float)
         reach = np.full(2, 1.5 * diameter)
         window = window_around(centre - reach, centre + reach, fov.shape)
         frame = Frame.of(fov.shape, window, SEARCH_DISC / diameter)
-    vessels = shipped_network().unary(frame.image(image), frame.mask(fov)).score > 0
-    points, normals, widths = _widest_stretches(vessels, centre and frame.to_working(np.array(centre)))
+    field = frame.mask(fov)
+    vessels = shipped_network().unary(frame.image(image), field).score > 0
+    disc_centre = None if centre is None else frame.to_working(np.array(centre))
+    points, normals, widths = _widest_stretches(vessels, field, disc_centre)
     if not len(points):
         return ()
     origin = np.array([part.start for part in frame.window])
@@ -84,23 +92,32 @@ def _calibre_lines(image: Rgb, fov: Mask, centre: Point | None, diameter: float)
     ends = points[:, None] + normals[:, None] * (
         fits.offset[:, None] + np.outer(fits.width, [-0.5, 0.5])
     )[..., None]  # fmt: skip
-    sound = (fits.misfit < 0.12) & (np.abs(np.log(fits.width / widths)) < 0.25)
+    sound = (fits.misfit < 0.12) & (np.abs(np.log(fits.width / widths)) < 0.3)
     sound &= (fits.width > diameter / 40) & (fits.width < diameter / 5)
-    lines = [as_line(ends[index]) for index in np.argsort(-fits.width) if sound[index]]
-    inside = [line for line in lines if all(is_inside(end, fov.shape) for end in line)]
-    return tuple(inside[:MAX_CALIBRE_LINES])
+    sound &= ((ends >= 0) & (ends <= np.subtract(fov.shape, 1))).all(axis=(1, 2))
+    # The widest stretches of all are two vessels touching. They fit badly, and they are rare,
+    # so take the widest run of clean profiles that agree with one another.
+    cleanest = np.flatnonzero(sound)[np.argsort(fits.misfit[sound])][: CANDIDATES // 2]
+    ranked = cleanest[np.argsort(-fits.width[cleanest])]
+    runs = [ranked[i : i + MAX_CALIBRE_LINES] for i in range(len(ranked) - MAX_CALIBRE_LINES + 1)]
+    agreeing = (run for run in runs if fits.width[run[0]] < 1.1 * fits.width[run[-1]])
+    return tuple(as_line(ends[index]) for index in next(agreeing, ranked[:MAX_CALIBRE_LINES]))
 
 
-def _widest_stretches(vessels: Mask, disc_centre: Array | None) -> tuple[Array, Array, Array]:
+def _widest_stretches(
+    vessels: Mask, field: Mask, disc_centre: Array | None
+) -> tuple[Array, Array, Array]:
     """Spread-out centreline points with their normals and widths, clear of forks and the disc."""
     radius = cv2.distanceTransform(vessels.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     skeleton = skeletonize(radius > 1.5)
     forks = skeleton & (cv2.boxFilter(skeleton.view(np.uint8), -1, (3, 3), normalize=False) > 3)
-    clear = ~cv2.dilate(forks.view(np.uint8), np.ones((21, 21), np.uint8)).view(bool)
-    clear &= np.pad(np.ones(np.maximum(np.subtract(clear.shape, 24), 0), bool), 12)[: clear.shape[0], : clear.shape[1]]
+    square = np.ones((21, 21), np.uint8)
+    clear = cv2.erode((~forks & field).view(np.uint8), square, borderValue=(0,)).view(bool)
     centreline, candidates = np.argwhere(skeleton), np.argwhere(skeleton & clear)
     if disc_centre is not None:
-        candidates = candidates[np.linalg.norm(candidates - disc_centre, axis=1) > 0.6 * SEARCH_DISC]
+        candidates = candidates[
+            np.linalg.norm(candidates - disc_centre, axis=1) > 0.6 * SEARCH_DISC
+        ]
     candidates = candidates[np.argsort(-radius[tuple(candidates.T)], kind="stable")]
     points, normals, widths = [], [], []
     while len(candidates) and len(points) < CANDIDATES:
@@ -109,5 +126,7 @@ def _widest_stretches(vessels: Mask, disc_centre: Array | None) -> tuple[Array, 
             points.append(near.mean(axis=0))
             normals.append(np.linalg.eigh(np.cov(near.T))[1][:, 0])
             widths.append(2 * radius[tuple(near.T)].mean() - 0.5)
-        candidates = candidates[np.linalg.norm(candidates - candidates[0], axis=1) > SEARCH_DISC / 6]
+        candidates = candidates[
+            np.linalg.norm(candidates - candidates[0], axis=1) > SEARCH_DISC / 9
+        ]
     return np.array(points), np.array(normals), np.array(widths)

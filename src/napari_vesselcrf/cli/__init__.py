@@ -5,7 +5,10 @@ import sys
 import typer
 
 from napari_vesselcrf.cli.calibrate import calibrate
+from napari_vesselcrf.cli.evaluate import evaluate
+from napari_vesselcrf.cli.segment import segment
 from napari_vesselcrf.cli.train import train
+from napari_vesselcrf.cli.view import view
 from napari_vesselcrf.errors import VesselError
 
 app = typer.Typer(
@@ -15,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (calibrate, train):
+for command in (view, segment, evaluate, calibrate, train):
     app.command()(command)
 
 

@@ -27,7 +27,9 @@ def train(
     sets: Sets = None,
     feature: Annotated[list[str] | None, Option(help="A unary feature; may be repeated.")] = None,
     pairwise: Annotated[str | None, Option(help="The pairwise feature.")] = None,
-    select: Annotated[bool, Option("--select", help="Select features (poster always does).")] = False,
+    select: Annotated[
+        bool, Option("--select", help="Select features (poster always does).")
+    ] = False,
     estimators: Annotated[Path | None, Option(help="A file from vesselcrf calibrate.")] = None,
     start: Annotated[str, Option(help="The network that fine-tuning starts from.")] = "network",
     steps: Annotated[int | None, Option(min=2, help="Training steps for a network.")] = None,

@@ -1,5 +1,6 @@
 """Reading and writing that fail with one sentence and never leave half a file."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,3 +46,20 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise VesselError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    with writing(path) as stream:
+        stream.write(content)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """The way from ``folder`` to ``path``, which survives moving both."""
+    if path.resolve().drive != folder.resolve().drive:
+        return path.resolve().as_posix()
+    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()

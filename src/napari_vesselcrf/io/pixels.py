@@ -66,9 +66,12 @@ def _channels_last(image: ArrayLike) -> Array:
 def _as_bytes(pixels: Array) -> Array:
     if pixels.dtype == np.uint8:
         return np.ascontiguousarray(pixels)
-    values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
-    peak = float(values.max())
-    # Files rarely say how many bits are used. Resampling can push unit floats a little past 1.
-    white = 1.0 if peak <= 2 else max(255, 2 ** np.ceil(np.log2(peak + 1)) - 1)
-    values *= 255 / white
-    return np.ascontiguousarray(values.round().clip(0, 255), np.uint8)
+    if pixels.dtype.kind in "bf":
+        pixels = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
+        if pixels.max() <= 2:  # resampling can push unit floats a little past 1
+            pixels *= 255
+        pixels.round(out=pixels)
+    # Files rarely say how many bits are used; cameras use an even number.
+    peak = int(pixels.max())
+    spare_bits = 0 if peak < 300 else (peak.bit_length() + 1) // 2 * 2 - 8
+    return np.ascontiguousarray((pixels // 2**spare_bits).clip(0, np.uint8(255)), np.uint8)

@@ -3,7 +3,17 @@
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, continue_outward, erode, resize, resize_mask, scaled_shape
+from napari_vesselcrf.arrays import (
+    Array,
+    Mask,
+    Plane,
+    Rgb,
+    continue_outward,
+    erode,
+    resize,
+    resize_mask,
+    scaled_shape,
+)
 
 # The offset stops the noise of nearly black pixels from counting as contrast.
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 12)

@@ -37,10 +37,14 @@ class LinearModel(Settings):
             cv2.scaleAdd(plane, weight, score, score)
         return Unary(score, features.compute([self.pairwise_feature], picture, parameters)[0])
 
+    @property
+    def map_labels(self) -> list[str]:
+        return features.labels([*self.unary_features, self.pairwise_feature])
+
     def maps(self, image: Rgb, fov: Mask, parameters: Parameters) -> dict[str, Plane]:
         names = [*self.unary_features, self.pairwise_feature]
         planes = features.compute(names, prepare(image, fov), parameters)
-        return dict(zip(features.labels(names), planes, strict=True))
+        return dict(zip(self.map_labels, planes, strict=True))
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=1).encode() + b"\n"

@@ -17,8 +17,12 @@ class NetworkModel(Settings):
         score, artery_score = runtime.run(self.graph, contrast)
         return Unary(score + self.bias, -contrast[1], artery_score)
 
+    @property
+    def map_labels(self) -> list[str]:
+        return ["Red contrast", "Green contrast"]
+
     def maps(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> dict[str, Plane]:
-        return dict(zip(("Red contrast", "Green contrast"), local_contrast(image, fov), strict=True))
+        return dict(zip(self.map_labels, local_contrast(image, fov), strict=True))
 
     def to_bytes(self) -> bytes:
         return self.graph

@@ -20,10 +20,10 @@ from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.training.examples import Example
 
 RESAMPLINGS = (0.75, 1.0, 1.5, 2.0)
-SAMPLED_PIXELS = 12_000
+SAMPLED_PIXELS = 15_000
 # The grids, in disc diameters, only bound the search: each spans a factor of six or more.
-LENGTH_GRID = np.geomspace(0.06, 0.5, 11)
-SCALE_GRID = np.geomspace(0.008, 0.075, 10)
+LENGTH_GRID = np.geomspace(0.07, 0.45, 10)
+SCALE_GRID = np.geomspace(0.012, 0.075, 9)
 MEASUREMENTS = ("calibre", "disc_diameter", "fov_width", "angular_resolution")
 PREDICTORS = dict.fromkeys(Parameters.model_fields, "calibre") | {
     "opening_length": "disc_diameter",
@@ -68,10 +68,14 @@ def search(
         group = [example for example in examples if example.set == name]
         group = group[:: max(1, len(group) // per_set)][:per_set]
         loaded = [example.read() for example in group]
-        measured = np.mean([_measure(e, *data[:2]) for e, data in zip(group, loaded, strict=True)], 0)
+        measured = np.mean(
+            [_measure(e, *data[:2]) for e, data in zip(group, loaded, strict=True)], 0
+        )
         for factor in RESAMPLINGS:
             sizes = dict(zip(MEASUREMENTS, (measured * factor).tolist(), strict=True))
-            best = _best_parameters([_sample(*data, factor) for data in loaded], sizes["disc_diameter"])
+            best = _best_parameters(
+                [_sample(*data, factor) for data in loaded], sizes["disc_diameter"]
+            )
             optima.append(Optimum(name, factor, sizes, best))
             log(f"{name} × {factor:g}: " + ", ".join(f"{key} {value:.1f}" for key, value in best))
     return optima
@@ -85,7 +89,9 @@ def regress(optima: Sequence[Optimum], parameter: str, measurement: str) -> Regr
     x, y = points[:, :1], points[:, 1]
     line = LinearRegression().fit(x, y)
     p_value = f_regression(x, y)[1][0]
-    return Regression(float(line.coef_[0]), float(line.intercept_), line.score(x, y), float(p_value))
+    return Regression(
+        float(line.coef_[0]), float(line.intercept_), line.score(x, y), float(p_value)
+    )
 
 
 def fit_estimators(optima: Sequence[Optimum]) -> Estimators:
@@ -104,7 +110,9 @@ def fit_estimators(optima: Sequence[Optimum]) -> Estimators:
     return Estimators(lines=lines)
 
 
-def _points(optima: Sequence[Optimum], parameter: str, measurement: str) -> list[tuple[float, float]]:
+def _points(
+    optima: Sequence[Optimum], parameter: str, measurement: str
+) -> list[tuple[float, float]]:
     return [
         (round(o.measurements[measurement], 3), round(getattr(o.parameters, parameter), 3))
         for o in optima
@@ -113,7 +121,12 @@ def _points(optima: Sequence[Optimum], parameter: str, measurement: str) -> list
 
 def _measure(example: Example, image: Rgb, fov: Mask) -> list[float]:
     measured, width = example.measure(image, fov), fov_width(fov)
-    return [measured.calibre, measured.disc_diameter, width, width / (example.camera_angle or np.nan)]
+    return [
+        measured.calibre,
+        measured.disc_diameter,
+        width,
+        width / (example.camera_angle or np.nan),
+    ]
 
 
 def _sample(image: Rgb, fov: Mask, vessels: Mask, factor: float) -> _Sample:
@@ -128,9 +141,8 @@ def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parame
     truth = np.concatenate([sample.truth for sample in samples])
 
     def area(maps: Array) -> float:
-        """Under the precision-recall curve, with the maps combined linearly as the unary does."""
-        direction = np.linalg.lstsq(maps.T @ maps, maps.T @ (truth - truth.mean()))[0]
-        return float(average_precision_score(truth, maps @ direction))
+        """Under the precision-recall curve of the mean of the standardised maps."""
+        return float(average_precision_score(truth, maps.mean(axis=1)))
 
     def best_length(feature: str) -> float:
         def area_at(length: float) -> float:
@@ -148,7 +160,9 @@ def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parame
         sample.at_pixels(gabor.responses(plane, scales))
         for sample, plane in zip(samples, flat, strict=True)
     ])  # fmt: skip
-    fine, middle, coarse = max(combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t]))
+    fine, middle, coarse = max(
+        combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t])
+    )
     return Parameters(
         opening_length=best_length("morphology"),
         line_window=window,

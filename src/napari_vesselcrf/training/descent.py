@@ -119,7 +119,9 @@ class Descent:
             assert kernel.grad is not None
             ahead = kernel.grad.lerp(momentum.lerp_(kernel.grad, 0.07), 0.93).flatten(1)
             size = 0.2 * math.sqrt(ahead.shape[1])  # matches the size of an AdamW step
-            kernel.mul_(1 - rate * 0.05).sub_(_orthogonalised(ahead).view(kernel.shape), alpha=rate * size)
+            kernel.mul_(1 - rate * 0.05).sub_(
+                _orthogonalised(ahead).view(kernel.shape), alpha=rate * size
+            )
 
     def _update_average(self) -> None:
         share = min(1.0, max(0.01, 100 / self.step))

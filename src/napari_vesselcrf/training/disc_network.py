@@ -81,7 +81,9 @@ def _scene(rng: Generator, source: _Source) -> Scene:
     if rng.random() < 0.15:  # an aperture that cuts through the scene, perhaps through the disc
         angle, reach = rng.uniform(0, 2 * np.pi), rng.uniform(150, 260)
         x, y = SCENE_SIDE / 2 + reach * np.array([np.cos(angle), np.sin(angle)])
-        field &= cv2.circle(field * 0, (int(x), int(y)), int(reach + rng.uniform(10, 60)), (255,), -1)
+        field &= cv2.circle(
+            field * 0, (int(x), int(y)), int(reach + rng.uniform(10, 60)), (255,), -1
+        )
     if rng.random() < 0.7:
         image = other_camera(rng, other_eye(rng, image, None))
     return disc_view(image, field > 127), np.stack([disc, field], dtype=np.float32) / 255

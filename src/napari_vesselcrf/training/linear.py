@@ -86,7 +86,9 @@ def train_linear(
         return max(trials, key=lambda trial: trial.f1)
 
     if select:
-        unary_features = _select(unary_features, lambda chosen: best(chosen, THETAS[1:2], CS[1:2]).f1)
+        unary_features = _select(
+            unary_features, lambda chosen: best(chosen, THETAS[1:2], CS[1:2]).f1
+        )
     trial = best(unary_features, THETAS, CS)
     log(f"Chose {'+'.join(unary_features)}, θp {trial.crf.theta_p:g} and C {trial.c:g}.")
     return LinearModel(

@@ -43,7 +43,9 @@ class StructuredSvm:
 
     def _most_violated(self, weights: Array) -> tuple[Array, float]:
         score = (weights[:-1].astype(np.float32) @ self._maps).reshape(self._fov.shape)
-        log_odds = mean_field(score + self._augmentation, self._kernel, float(weights[-1]), self._iterations)
+        log_odds = mean_field(
+            score + self._augmentation, self._kernel, float(weights[-1]), self._iterations
+        )
         found = np.where((log_odds > 0) & self._fov, np.float32(1), np.float32(-1))
         errors = (self._truth - found).ravel() / 2
         plane = np.append(self._maps @ errors, self._truth_smoothness - self._smoothness(found))

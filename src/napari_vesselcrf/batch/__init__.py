@@ -1,0 +1,1 @@
+"""Run over many photographs, and keep their results together."""

@@ -1,0 +1,70 @@
+"""vesselcrf segment"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option, echo
+
+from napari_vesselcrf.cli.options import ModelName
+
+
+def segment(
+    inputs: Annotated[list[Path], Argument(help="Photographs, or folders of them.")],
+    out: Annotated[Path, Option(help="The folder for masks, cases and results.csv.")],
+    model: ModelName = "network",
+    disc_diameter: Annotated[float | None, Option(help="In pixels; proposed if absent.")] = None,
+    calibre: Annotated[float | None, Option(help="Of the widest vessel, in pixels.")] = None,
+    fov: Annotated[Path | None, Option(help="A field-of-view mask; detected if absent.")] = None,
+    microns_per_pixel: Annotated[float | None, Option(help="The scale, if it is known.")] = None,
+    measurements: Annotated[Path | None, Option(help="A CSV of values for each file.")] = None,
+    report: Annotated[bool, Option("--report", help="Also write a report for each.")] = False,
+    engine: Annotated[Literal["builtin", "pydensecrf"], Option(help="CRF inference.")] = "builtin",
+    workers: Annotated[int | None, Option(min=1, help="Processes; one for each core.")] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+) -> None:
+    """Segment and measure photographs. Run it again to resume."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from napari_vesselcrf.anatomy.measurements import check_length
+    from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
+    from napari_vesselcrf.batch.job import Settings
+    from napari_vesselcrf.batch.run import run_cohort
+    from napari_vesselcrf.io.images import read_mask
+    from napari_vesselcrf.model.file import SHIPPED_MODELS, identity, load_model
+
+    for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
+        if value is not None:
+            check_length(value, name)
+    if fov:
+        read_mask(fov)  # a bad mask is refused once, not once for each photograph
+    defaults = Settings(
+        model=model if model in SHIPPED_MODELS else str(Path(model).resolve()),
+        model_identity=identity(load_model(model)),
+        disc_diameter=disc_diameter,
+        calibre=calibre,
+        microns_per_pixel=microns_per_pixel,
+        fov=fov and fov.resolve(),
+        engine=engine,
+    )
+    found = find_inputs(inputs)
+    settings = dict.fromkeys(found, defaults)
+    if measurements:
+        settings |= settings_from_table(measurements, found, defaults)
+
+    failed = unchanged = 0
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    outcomes = run_cohort(found, out, settings, report=report, workers=workers, scheduler=scheduler)
+    with (
+        Progress(*columns, console=console, disable=not console.is_terminal) as bar,
+        closing(outcomes),
+    ):
+        for source, outcome in bar.track(outcomes, len(found), description="Segmenting"):
+            unchanged += outcome.row is None
+            if outcome.row and outcome.failed:
+                failed += 1
+                console.print(f"{found[source]}: {outcome.row['message']}")
+    echo(f"{len(found) - failed} ok ({unchanged} unchanged), {failed} failed; results in {out}")
+    raise Exit(1 if failed else 0)

@@ -1,0 +1,52 @@
+"""Ordered points along a curve, as (n, 2) arrays of (row, column)."""
+
+import cv2
+import numpy as np
+
+from napari_vesselcrf.arrays import Array, Shape
+
+
+def arc_lengths(points: Array) -> Array:
+    steps = points[1:] - points[:-1]
+    return np.concatenate([[0], np.hypot(steps[:, 0], steps[:, 1]).cumsum()])
+
+
+def evenly_spaced(points: Array, step: float) -> Array:
+    arc = arc_lengths(points)
+    places = np.linspace(0, arc[-1], max(2, round(arc[-1] / step) + 1))
+    return np.column_stack([np.interp(places, arc, points[:, axis]) for axis in range(2)])
+
+
+def smoothed(points: Array, sigma: float) -> Array:
+    """Remove the pixel staircase without flattening bends, which a plain Gaussian would do."""
+    reach = min(int(5 * sigma), len(points) - 1)
+    narrow, wide = (cv2.getGaussianKernel(2 * reach + 1, s) for s in (sigma, sigma * 2**0.5))
+    # Mirroring through each end point keeps the ends in place and straight lines straight.
+    before, after = points[1 : reach + 1][::-1], points[-reach - 1 : -1][::-1]
+    extended = np.concatenate([2 * points[0] - before, points, 2 * points[-1] - after])
+    kernel = (2 * narrow - wide).ravel()
+    return np.column_stack([np.convolve(extended[:, axis], kernel, "valid") for axis in range(2)])
+
+
+def normals(points: Array) -> Array:
+    tangents = np.gradient(points, axis=0)
+    tangents /= np.maximum(np.hypot(tangents[:, :1], tangents[:, 1:]), 1e-9)
+    return tangents[:, ::-1] * [1, -1]
+
+
+def draw(
+    canvas: Array,
+    points: Array,
+    colour: int | tuple[int, ...],
+    thickness: float,
+    smooth: bool = False,
+) -> None:
+    vertices = np.round(points[:, ::-1] * 16).astype(np.int32)
+    edges = cv2.LINE_AA if smooth else cv2.LINE_8
+    cv2.polylines(canvas, [vertices], False, colour, max(1, round(thickness)), edges, shift=4)
+
+
+def distance_to(points: Array, shape: Shape) -> Array:
+    canvas = np.ones(shape, np.uint8)
+    draw(canvas, points, 0, 1)
+    return cv2.distanceTransform(canvas, cv2.DIST_L2, 5)

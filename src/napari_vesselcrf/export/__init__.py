@@ -1,0 +1,1 @@
+"""Cases, tables and pages that leave the program."""

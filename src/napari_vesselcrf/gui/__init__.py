@@ -1,0 +1,1 @@
+"""The napari panel. The session holds the state; overlays and steps only show it."""

@@ -1,0 +1,85 @@
+"""Labels layers in colours that show on a fundus."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from napari.layers import Labels
+from napari.utils.colormaps import DirectLabelColormap
+
+from napari_vesselcrf.arrays import Array, Mask
+from napari_vesselcrf.gui.canvas import Canvas
+
+
+class LabelOverlay:
+    def __init__(
+        self, canvas: Canvas, role: str, colours: Mapping[int | None, str], opacity: float = 0.7
+    ) -> None:
+        self.canvas, self.role, self._colours, self._opacity = canvas, role, colours, opacity
+
+    def show(self, labels: Array | None) -> None:
+        if labels is None:
+            self.canvas.remove(self.role)
+        elif (layer := self.canvas.layer(self.role, lambda: self._make(labels))).data is not labels:
+            layer.data = labels
+            self._lock(layer)
+
+    def _make(self, labels: Array) -> Labels:
+        colours = DirectLabelColormap(
+            color_dict={None: "transparent", **self._colours, 0: "transparent"}
+        )
+        layer = Labels(labels, name=self.role, colormap=colours, opacity=self._opacity)
+        self._lock(layer)
+        return layer
+
+    def _lock(self, layer: Labels) -> None:
+        layer.editable = False  # paint here would belong to nothing, and be lost
+
+
+class PaintedMask(LabelOverlay):
+    """A mask that napari's brush and eraser edit. ``painted`` gets the flat indices of each."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        role: str,
+        colour: str,
+        opacity: float,
+        painted: Callable[[Array, Array], None],
+    ) -> None:
+        super().__init__(canvas, role, {1: colour, None: colour}, opacity)
+        self._painted = painted
+        self._shown = np.zeros(0, bool)
+
+    def show_mask(self, mask: Mask | None) -> None:
+        layer = self.canvas.get(self.role)
+        if mask is None:
+            self.show(None)
+        elif layer is not None and self.collect():
+            return  # the edit has been committed, and that has redrawn the layer
+        elif layer is None or not np.array_equal(mask, self._shown):
+            self._shown = mask
+            self.show(mask.astype(np.uint8))
+
+    def collect(self) -> bool:
+        """Report whatever differs from what was last shown: paint, or napari's own undo."""
+        layer = self.canvas.get(self.role)
+        if layer is None or layer.data.shape != self._shown.shape:
+            return False
+        now = layer.data != 0
+        changed = np.flatnonzero(now != self._shown)
+        if changed.size:
+            self._shown, added = now, now.take(changed)
+            self._painted(changed[added], changed[~added])
+        return bool(changed.size)
+
+    def _make(self, labels: Array) -> Labels:
+        layer = super()._make(labels)
+        layer.events.paint.connect(self._collect_soon)
+        layer.events.set_data.connect(self._collect_soon)
+        return layer
+
+    def _collect_soon(self) -> None:
+        self.canvas.soon(self.collect)
+
+    def _lock(self, layer: Labels) -> None:
+        pass

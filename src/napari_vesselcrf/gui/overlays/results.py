@@ -1,0 +1,67 @@
+"""Arteries, veins, zones and the vessels used, over the photograph."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from napari_vesselcrf.anatomy.lines import Point
+from napari_vesselcrf.export.overlay import USED_COLOUR
+from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.findings import Findings
+from napari_vesselcrf.gui.overlays.masks import LabelOverlay
+from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
+from napari_vesselcrf.morphometry.classes import CLASS_COLOURS, CLASS_LABELS
+from napari_vesselcrf.morphometry.zones import ZONE_B, ZONE_C, circle, in_zone
+
+CLASSES, ZONES, SELECTED = "Arteries and veins", "Zones", "Selected segment"
+
+
+class ResultLayers:
+    def __init__(
+        self, canvas: Canvas, findings: Findings, clicked: Callable[[Point], None]
+    ) -> None:
+        self._canvas, self._findings, self._clicked = canvas, findings, clicked
+        colours: dict[int | None, str] = {
+            CLASS_LABELS[kind]: c for kind, c in CLASS_COLOURS.items()
+        }
+        self._classes = LabelOverlay(canvas, CLASSES, colours, 0.85)
+        self._zones, self._selected = CurveOverlay(canvas, ZONES), CurveOverlay(canvas, SELECTED)
+
+    def refresh(self) -> None:
+        self._classes.show(self._findings.class_labels)
+        measures, curves = self._findings.measures, []
+        layer = self._canvas.get(CLASSES)
+        if layer is not None and self._on_press not in layer.mouse_drag_callbacks:
+            layer.mouse_drag_callbacks.append(self._on_press)
+        if measures and (disc := measures.case.record.measurements.disc):
+            width = disc.diameter / 70
+            for radius in (0.5, *ZONE_B, ZONE_C[1]):
+                curves.append(Curve.through(circle(disc, radius), "white", width))
+            for index in sorted(measures.summary.used_segments):
+                points = measures.graph.segments[index].points
+                if len(inside := points[in_zone(points, disc, ZONE_B)][::4]) > 1:
+                    curves.append(Curve.through(inside, USED_COLOUR, 1.5 * width))
+        self._zones.show(curves)
+
+    def select(self, index: int | None) -> None:
+        curves = []
+        if index is not None and self._findings.measures:
+            segment = self._findings.measures.graph.segments[index]
+            curves = [Curve.through(segment.points, "#00ff66", max(1, segment.mask_width / 2))]
+        self._selected.show(curves)
+
+    def listen(self) -> None:
+        if self._canvas.get(CLASSES) is not None:
+            self._canvas.use(CLASSES, "pan_zoom")
+
+    def _on_press(self, layer: Any, event: Any) -> Iterator[None]:
+        """A drag pans; only a click chooses."""
+        start, (row, column) = np.array(event.pos), layer.world_to_data(event.position)
+        yield
+        moved = 0.0
+        while event.type == "mouse_move":
+            moved = max(moved, float(np.abs(event.pos - start).max()))
+            yield
+        if moved < 4:
+            self._canvas.soon(lambda: self._clicked((float(row), float(column))))

@@ -1,0 +1,128 @@
+"""Shapes layers: one kind that shows labelled curves, and one that takes a gesture."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from napari.layers import Shapes
+
+from napari_vesselcrf.arrays import Array
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.gui.canvas import Canvas
+
+SHORTEST_DRAG = 8  # screen pixels; napari turns a bare click into a line of about 3.5
+
+
+@dataclass(frozen=True)
+class Curve:
+    points: tuple[tuple[float, float], ...]
+    colour: str
+    width: float
+    label: str = ""
+
+    @classmethod
+    def through(cls, points: Array, colour: str, width: float, label: str = "") -> "Curve":
+        return cls(tuple(map(tuple, points.tolist())), colour, width, label)
+
+
+class CurveOverlay:
+    """With ``edited``, the user may draw: it gets the action, the indices and all the shapes."""
+
+    def __init__(
+        self,
+        canvas: Canvas,
+        role: str,
+        edited: Callable[[str, Sequence[int], list[Array]], None] | None = None,
+    ) -> None:
+        self.canvas, self.role, self._edited = canvas, role, edited
+        self._curves: Sequence[Curve] = ()
+        self._drawing = self._stale = False
+
+    def show(self, curves: Sequence[Curve]) -> None:
+        if self.canvas.get(self.role) is None and not (curves or self._edited):
+            return
+        layer = self.canvas.layer(self.role, self._make)
+        if curves == self._curves and not self._stale:
+            return
+        self._curves, self._stale, self._drawing = curves, False, True
+        try:
+            layer.selected_data = set()
+            layer.data = []
+            if curves:
+                layer.add(
+                    [np.array(curve.points) for curve in curves],
+                    shape_type=["line" if len(curve.points) == 2 else "path" for curve in curves],
+                    edge_color=[curve.colour for curve in curves],
+                    edge_width=[curve.width for curve in curves],
+                )
+                layer.features = {"label": [curve.label for curve in curves]}
+                layer.feature_defaults = {"label": ""}
+                layer.refresh_text()
+            layer.editable = self._edited is not None
+        finally:
+            self._drawing = False
+
+    def use(self, mode: str, colour: str, width: float) -> None:
+        self.show(self._curves)
+        layer = self.canvas.get(self.role)
+        layer.selected_data = set()
+        layer.current_edge_color, layer.current_edge_width = colour, width
+        self.canvas.use(self.role, mode)
+
+    def _make(self) -> Shapes:
+        text = {"string": "{label}", "color": "white", "size": 9, "anchor": "upper_left"}
+        features = {"label": np.empty(0, object)}
+        layer = Shapes(
+            ndim=2,
+            name=self.role,
+            opacity=1,
+            features=features,
+            feature_defaults={"label": ""},
+            text=text,
+        )
+        if self._edited:
+            layer.events.data.connect(self._on_data)
+        self._stale = True
+        return layer
+
+    def _on_data(self, event: Any) -> None:
+        action = str(event.action)
+        if not self._drawing and action in ("added", "changed", "removed"):
+            shapes, indices = (
+                [np.array(shape, float) for shape in event.source.data],
+                event.data_indices,
+            )
+            # napari is still finishing the gesture, so the layer cannot be redrawn yet.
+            self.canvas.soon(lambda: self._report(action, indices, shapes))
+
+    def _report(self, action: str, indices: Sequence[int], shapes: list[Array]) -> None:
+        assert self._edited is not None
+        self._stale = True
+        try:
+            if action == "added" and len(shapes) <= len(self._curves):
+                return  # napari dropped a path that was too short to keep
+            if action == "added" and self.canvas.on_screen(shapes[-1]) < SHORTEST_DRAG:
+                raise VesselError(
+                    "That was a click, not a line. Hold the button and drag; zoom in if need be."
+                )
+            self._edited(action, indices, shapes)
+        finally:
+            if self.canvas.get(self.role) is not None:
+                self.show(self._curves)  # whatever was not accepted disappears
+
+
+class Pen:
+    """One gesture after another goes to whichever tool was picked up last."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        self._overlay = CurveOverlay(canvas, "Drawing", self._drawn)
+        self._tool: Callable[[Array], None] | None = None
+
+    def pick_up(self, mode: str, colour: str, width: float, tool: Callable[[Array], None]) -> None:
+        self._tool = tool
+        self._overlay.use(mode, colour, width)
+
+    def _drawn(self, action: str, indices: Sequence[int], shapes: list[Array]) -> None:
+        if action == "added" and self._tool:
+            self._tool(shapes[-1])

@@ -1,0 +1,198 @@
+"""The dock: five steps read from top to bottom, one of them open at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import napari
+from qtpy.QtCore import QSize, Qt
+from qtpy.QtGui import QKeyEvent
+from qtpy.QtWidgets import QButtonGroup, QFrame, QProgressBar, QScrollArea, QVBoxLayout, QWidget
+
+from napari_vesselcrf.arrays import Array
+from napari_vesselcrf.export.case_file import SUFFIX
+from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.overlays.masks import PaintedMask
+from napari_vesselcrf.gui.overlays.shapes import Pen
+from napari_vesselcrf.gui.session import Session
+from napari_vesselcrf.gui.steps.measure import MeasureStep
+from napari_vesselcrf.gui.steps.open import OpenStep
+from napari_vesselcrf.gui.steps.results import ResultsStep
+from napari_vesselcrf.gui.steps.review import ReviewStep
+from napari_vesselcrf.gui.steps.segment import SegmentStep
+from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
+from napari_vesselcrf.gui.steps.worklist_bar import WorklistBar
+from napari_vesselcrf.gui.warm_up import warm_up
+from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
+from napari_vesselcrf.review.corrections import Corrections
+
+STYLE = """
+QPushButton#heading { text-align: left; font-weight: bold; }
+QPushButton#main { background: #1565c0; color: white; }
+QPushButton#main:hover { background: #1e88e5; }
+QLabel#headline { font-weight: bold; }
+QLabel#problem { background: #ffe0b2; color: #4e2600; padding: 3px; }
+QLabel#news { background: #bbdefb; color: #002147; padding: 3px; }
+"""
+
+
+class VesselPanel(QWidget):
+    def __init__(self, napari_viewer: napari.Viewer) -> None:
+        super().__init__()
+        self.session = session = Session()
+        self.canvas = canvas = Canvas(napari_viewer, session.complain)
+        self._bench = bench = Bench(
+            session, canvas, Pen(canvas), QButtonGroup(self, exclusive=False)
+        )
+        self._vessels = PaintedMask(canvas, VESSELS, "#00e5ff", 0.7, self._vessels_painted)
+        self.steps = (
+            OpenStep(bench),
+            MeasureStep(bench),
+            SegmentStep(bench),
+            ReviewStep(bench),
+            ResultsStep(bench),
+        )
+        self._open, self._measure, self._segment, self._review, self._results = self.steps
+        self.worklist_bar = WorklistBar(bench)
+        self._lay_out()
+        for step in self.steps:
+            step.entered.connect(self._enter)
+        session.opened.connect(self._show_photograph)
+        session.changed.connect(self._refresh)
+        session.segmented.connect(self._show_vessels)
+        session.said.connect(self._say)
+        for queue in (session.jobs, session.disk):
+            queue.activity.connect(self._show_activity)
+        self._listen_to(napari_viewer)
+        self._enter(self._open)
+        session.findings.jobs.submit(lambda _: warm_up())
+
+    def _lay_out(self) -> None:
+        button = self._bench.button
+        self.message, self._progress = sentence(), QProgressBar()
+        self._activity = row(self._progress, button("Cancel", self._cancel))
+        self._undo, self._redo = (
+            button("Undo", self.session.undo),
+            button("Redo", self.session.redo),
+        )
+        self._save = button(
+            "Save case", self._save_case, "Everything about this photograph, in one file"
+        )
+        save_as = button("Save as…", lambda: self._save_case(ask=True))
+        steps = column(*self.steps)
+        steps.layout().addStretch()
+        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(steps)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 2, 4, 2)
+        layout.setSpacing(3)
+        footer = row(
+            self._undo, self._redo, button("Whole view", self.canvas.fit), self._save, save_as
+        )
+        for widget in (self.worklist_bar, scroll, self.message, self._activity, footer):
+            layout.addWidget(widget)
+        self.message.hide()
+        self._activity.hide()
+        self.setMinimumWidth(380)
+        self.setStyleSheet(STYLE)
+
+    def sizeHint(self) -> QSize:
+        return QSize(380, 2000)  # as tall as the dock allows
+
+    def _listen_to(self, viewer: Any) -> None:
+        session, canvas = self.session, self.canvas
+
+        def layer_added(event: Any) -> None:
+            self._open.layer_added(event.value)
+            self._open.refresh_if_active()
+
+        def hide_while_held(_: object) -> Iterator[None]:
+            canvas.hide_overlays(True)
+            yield
+            canvas.hide_overlays(False)
+
+        keys = {
+            "N": self._bench.guarded(self._review.next),
+            "Shift-N": self._bench.guarded(self._review.previous),
+            "H": hide_while_held,
+        }
+
+        def let_go() -> None:
+            canvas.closed = True
+            canvas.release()
+            session.close()
+            viewer.layers.events.inserted.disconnect(layer_added)
+            for key in keys:
+                viewer.bind_key(key, None, overwrite=True)
+
+        viewer.layers.events.inserted.connect(layer_added)
+        for key, action in keys.items():
+            viewer.bind_key(key, action, overwrite=True)
+        self.destroyed.connect(let_go)
+        for layer in [*viewer.layers, viewer.layers.selection.active]:
+            self._open.layer_added(layer)  # the last one to be opened wins
+
+    def keyReleaseEvent(self, event: QKeyEvent | None) -> None:
+        """napari passes a dock's key presses on to the viewer, but not its releases."""
+        if event and event.key() == Qt.Key.Key_H and not event.isAutoRepeat():
+            self.canvas.hide_overlays(False)
+        super().keyReleaseEvent(event)
+
+    def _enter(self, chosen: Step) -> None:
+        self._bench.put_tools_down()
+        for step in self.steps:
+            step.heading.setChecked(step is chosen)
+            step.body.setVisible(step is chosen)
+        self.canvas.show_only(chosen.LAYERS)
+        self._say("", False)
+        self._refresh()
+
+    def _show_photograph(self, layer: Any) -> None:
+        case = self.session.require()
+        self.canvas.show_photograph(case.photograph, layer)
+        later = [step for step in self.steps[1:] if step.active] or [self._segment]
+        self._enter(self._measure if case.segmented is None else later[0])
+
+    def _show_vessels(self) -> None:
+        if not (self._review.active or self._results.active):
+            self._enter(self._segment)
+            self.canvas.fit()
+
+    def _refresh(self) -> None:
+        session, case = self.session, self.session.case
+        self._vessels.show_mask(case.vessels if case and case.segmented is not None else None)
+        for step in self.steps:
+            step.refresh_if_active()
+        self._undo.setEnabled(bool(session.past))
+        self._redo.setEnabled(bool(session.future))
+        self._save.setEnabled(session.unsaved)
+
+    def _vessels_painted(self, added: Array, removed: Array) -> None:
+        self.session.commit(self.session.require().corrected(Corrections(added, removed)))
+
+    def _say(self, text: str, is_problem: bool) -> None:
+        self.message.setText(text)
+        self.message.setVisible(bool(text))
+        self.message.setObjectName("problem" if is_problem else "news")
+        self.message.style().polish(self.message)
+
+    def _show_activity(self, stage: str, done: float) -> None:
+        self._activity.setVisible(self.session.jobs.announced or self.session.disk.announced)
+        if stage:
+            self._progress.setFormat(f"{stage}…")
+            self._progress.setValue(round(100 * done))
+
+    def _cancel(self) -> None:
+        for key in ("segment", "compare", "map"):
+            self.session.jobs.cancel(key)
+        self.session.disk.cancel("open")
+        self.session.say("Cancelled.")
+
+    def _save_case(self, ask: bool = False) -> None:
+        photograph, path = self.session.require().photograph, self.session.home
+        if ask or path is None:
+            suggestion = path or (photograph.path or Path.home() / "photograph").with_suffix(SUFFIX)
+            path = ask_to_save(self, "Save the case", suggestion, f"Cases (*{SUFFIX})")
+        if path:
+            self.session.save(path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX))

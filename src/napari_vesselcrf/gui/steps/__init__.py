@@ -1,0 +1,1 @@
+"""The five steps of the panel, from top to bottom."""

@@ -1,0 +1,186 @@
+"""Step 5: read, correct and export the measures."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWidget
+from superqt.utils import signals_blocked
+
+from napari_vesselcrf.anatomy.lines import Point
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.export.pages import write_report
+from napari_vesselcrf.export.rows import segment_rows, write_calipers, write_segments, write_summary
+from napari_vesselcrf.gui.overlays.results import CLASSES, SELECTED, ZONES, ResultLayers
+from napari_vesselcrf.gui.steps.calipers import CALIPERS, CaliperTab
+from napari_vesselcrf.gui.steps.step import Bench, Step
+from napari_vesselcrf.gui.widgets import Table, row, sentence
+from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass, segment_at
+from napari_vesselcrf.morphometry.measures import Measures, measure
+from napari_vesselcrf.morphometry.summary import MEASURES, Summary, readable
+
+SEGMENT_COLUMNS = {
+    "segment": "No.",
+    "class": "Class",
+    "length_px": "Length",
+    "calibre_px": "Calibre",
+    "arc_over_chord": "Arc/chord",
+}
+
+
+class ResultsStep(Step):
+    TITLE = "5  Results"
+    LAYERS = (CLASSES, ZONES, SELECTED, CALIPERS)
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._findings = self.session.findings
+        self._layers = ResultLayers(self.canvas, self._findings, self._clicked)
+        self._headline = sentence()
+        self._headline.setObjectName("headline")
+        self._summary = Table(("Measure", "Value"), 120)
+        self._summary.horizontalHeader().hide()
+        self._segments = Table(list(SEGMENT_COLUMNS.values()), 120, self._show_segment)
+        self._calipers, self._tabs = CaliperTab(bench), QTabWidget()
+        for widget, title in (
+            (self._summary, "Summary"),
+            (self._segments, "Segments"),
+            (self._calipers, "Calipers"),
+        ):
+            self._tabs.addTab(widget, title)
+        self._class_tools: dict[VesselClass, QPushButton] = {
+            "artery": bench.tool(
+                "Make artery", self._listen, "Click a vessel to make it an artery."
+            ),
+            "vein": bench.tool("Make vein", self._listen, "Click a vessel to make it a vein."),
+            "excluded": bench.tool(
+                "Exclude", self._listen, "Click a vessel to leave it out of CRAE and CRVE."
+            ),
+        }
+        self._scale = QDoubleSpinBox(
+            decimals=3, maximum=200, suffix=" µm/px", keyboardTracking=False
+        )
+        self._scale.setSpecialValueText("Scale: automatic")
+        self._scale.setToolTip("Type the camera's microns per pixel; 0 for automatic")
+        self._scale.valueChanged.connect(bench.guarded(self._set_scale))
+        self._grader, self._note = (
+            QLineEdit(placeholderText="Grader"),
+            QLineEdit(placeholderText="Note"),
+        )
+        for box in (self._grader, self._note):
+            box.textEdited.connect(bench.guarded(self._set_notes))
+        tables, menu = QPushButton("Export CSV"), QMenu(self)
+        tables.setMenu(menu)
+        menu.addAction(
+            "Summary…", bench.guarded(lambda: self._export("_summary.csv", write_summary))
+        )
+        menu.addAction(
+            "Segments…", bench.guarded(lambda: self._export("_segments.csv", write_segments))
+        )
+        menu.addAction("Calipers…", bench.guarded(self._export_calipers))
+        self.assemble(
+            bench.button("Export report…", lambda: self._export("_report.html", write_report)),
+            self._headline,
+            row(*self._class_tools.values()),
+            self._tabs,
+            row(self._grader, self._note),
+            row(self._scale, tables),
+        )
+        self._findings.measured.connect(self.refresh_if_active)
+
+    def refresh(self) -> None:
+        case, measures = self.session.case, self._findings.measures
+        if case is None:
+            self.advice.setText("Open a photograph first.")
+            return
+        self._layers.refresh()
+        self._calipers.refresh()
+        for box, text in (
+            (self._grader, case.record.grader or self.session.grader),
+            (self._note, case.record.note),
+        ):
+            if box.text() != text:
+                box.setText(text)
+        with signals_blocked(self._scale):
+            self._scale.setValue(case.record.microns_per_pixel or 0)
+        if measures is None:
+            self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
+        else:
+            self.advice.setText(
+                "Check the yellow vessels, which give the AVR: arteries red, veins blue."
+            )
+        self._headline.setText(_headline(measures.summary) if measures else "")
+        self._summary.show_rows(_summary_rows(measures.summary) if measures else [])
+        self._summary.resizeRowsToContents()
+        rows = segment_rows(measures) if measures else []
+        self._segments.show_rows([[row[column] for column in SEGMENT_COLUMNS] for row in rows])
+        self._layers.select(self._segments.selected)
+        if self.bench.tools.checkedButton() is None:
+            self._layers.listen()
+
+    def _listen(self) -> None:
+        self.session.require(segmented=True)
+        self._layers.refresh()
+        self._layers.listen()
+
+    def _clicked(self, point: Point) -> None:
+        case, measures = self.session.require(), self._findings.measures
+        kind = next((kind for kind, tool in self._class_tools.items() if tool.isChecked()), None)
+        index = measures and segment_at(
+            measures.graph, point, case.record.measurements.disc_diameter / 15
+        )
+        if measures is None or index is None:
+            if kind:
+                raise VesselError("There is no vessel there; click on one.")
+        elif kind:
+            points = measures.graph.segments[index].points
+            edit = ClassEdit(point=points[len(points) // 2].tolist(), kind=kind)
+            self.session.commit(case.edited(class_edits=(*case.record.class_edits, edit)))
+        else:
+            self._tabs.setCurrentWidget(self._segments)
+            self._segments.select(index)
+            self._layers.select(index)
+
+    def _show_segment(self, index: int) -> None:
+        if measures := self._findings.measures:
+            segment, diameter = (
+                measures.graph.segments[index],
+                measures.case.record.measurements.disc_diameter,
+            )
+            self._layers.select(index)
+            self.canvas.zoom_to(
+                segment.points[len(segment.points) // 2], max(1.3 * segment.length, 2 * diameter)
+            )
+
+    def _set_scale(self) -> None:
+        self.session.commit(
+            self.session.require().edited(microns_per_pixel=self._scale.value() or None)
+        )
+
+    def _set_notes(self) -> None:
+        self.session.grader = self._grader.text()
+        case = self.session.require().noting(grader=self._grader.text(), note=self._note.text())
+        self.session.commit(case, undoable=False)
+
+    def _export(self, ending: str, write: Callable[[Path, Measures], None]) -> None:
+        case, previous = self.session.require(segmented=True), self._findings.measures
+        self.enter()
+        self.export(
+            ending, f"*{Path(ending).suffix}", lambda path: write(path, measure(case, previous))
+        )
+
+    def _export_calipers(self) -> None:
+        case = self.session.require()
+        self.export("_calipers.csv", "*.csv", lambda path: write_calipers(path, case))
+
+
+def _headline(summary: Summary) -> str:
+    if "avr" in summary.reasons:
+        return f"No AVR: {summary.reasons['avr']}."
+    avr, crae, crve = (readable(summary.values[name]) for name in ("avr", "crae_um", "crve_um"))
+    return f"AVR {avr}   CRAE {crae} µm   CRVE {crve} µm\nScale: {summary.values['scale_source']}"
+
+
+def _summary_rows(summary: Summary) -> list[tuple[str, object]]:
+    return [
+        (title, summary.reasons.get(name, summary.values[name])) for name, title in MEASURES.items()
+    ]

@@ -1,0 +1,136 @@
+"""Step 3: choose a model and run it."""
+
+from typing import get_args
+
+from napari.layers import Image
+from qtpy.QtWidgets import QComboBox
+
+from napari_vesselcrf.arrays import Mask, Plane
+from napari_vesselcrf.case import Case
+from napari_vesselcrf.crf import Engine
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.gui.steps.open import IMAGES
+from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
+from napari_vesselcrf.gui.widgets import ask_to_open, folded, row, sentence
+from napari_vesselcrf.io.images import read_mask, write_mask
+from napari_vesselcrf.model.file import identity, load_model
+from napari_vesselcrf.morphometry.classes import ArteryMap
+from napari_vesselcrf.pipeline import Progress, estimate, feature_maps, segment_measured
+
+MODELS = {"network": "Network (most accurate)", "paper": "Paper (Orlando et al. 2017)"}
+IMPORTED = "imported mask"
+
+
+class SegmentStep(Step):
+    TITLE = "3  Segment"
+    LAYERS = (VESSELS,)
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._models, self._engines, self._maps = QComboBox(), QComboBox(), QComboBox()
+        for name, title in MODELS.items():
+            self._models.addItem(title, name)
+        self._models.currentIndexChanged.connect(self._choose)
+        self._engines.addItems(get_args(Engine))
+        self._engines.currentTextChanged.connect(self._choose)
+        self._quality = sentence()
+        self._quality.setObjectName("problem")
+        self.assemble(
+            bench.button("Segment", self.session.segment),
+            self._quality,
+            row(sentence("Model:"), self._models),
+            row(
+                bench.button("Save mask…", self._save_mask),
+                bench.button("Import mask…", self._import_mask, "Review a mask made elsewhere"),
+            ),
+            folded(
+                "Expert: model, engine and maps",
+                bench.button("Load model file…", self._load_model),
+                row(sentence("CRF engine:"), self._engines),
+                row(self._maps, bench.button("Add as layer", self._add_map)),
+            ),
+        )
+        self._choose()
+
+    def refresh(self) -> None:
+        case = self.session.case
+        quality = case.record.quality if case else ""
+        self._quality.setText(f"Image quality: {quality}.")
+        self._quality.setVisible(bool(quality))
+        if case is None or case.segmented is None:
+            self.advice.setText(
+                "Press Segment to find the vessels." if case else "Open a photograph first."
+            )
+            return
+        record, model = case.record, load_model(self.session.model)
+        settings = (identity(model), record.overrides or estimate(model, record.measurements))
+        if record.model != IMPORTED and settings != (record.model, record.parameters):
+            self.advice.setText(
+                "The settings have changed: press Segment again. Your corrections are kept."
+            )
+        else:
+            self.advice.setText(
+                "The vessels are in cyan. Check them in Review, or go on to Results."
+            )
+
+    def _choose(self) -> None:
+        self.session.model = self._models.currentData()
+        self.session.engine = self._engines.currentText()
+        self._maps.clear()
+        self._maps.addItems(["Probability", *load_model(self.session.model).map_labels])
+        self.refresh()
+
+    def _load_model(self) -> None:
+        if path := ask_to_open(self, "Load a model", "Models (*.json *.onnx)"):
+            self._models.addItem(path.name, load_model(path))
+            self._models.setCurrentIndex(self._models.count() - 1)
+
+    def _save_mask(self) -> None:
+        case = self.session.require(segmented=True)
+        self.export(
+            "_vessels.png",
+            "PNG (*.png);;TIFF (*.tif *.tiff)",
+            lambda path: write_mask(path, case.vessels),
+        )
+
+    def _import_mask(self) -> None:
+        near = self.session.require().photograph.path
+        if not (path := ask_to_open(self, "Import a vessel mask", IMAGES, near)):
+            return
+
+        def work(case: Case, _: Progress) -> tuple[Mask, ArteryMap]:
+            diameter = case.record.measurements.disc_diameter
+            mask = read_mask(path, case.fov.shape)
+            if mask[case.fov].mean() > 0.5:
+                raise VesselError(f"{path.name} is mostly white; vessels must be white on black.")
+            return mask, ArteryMap.predicted(case.photograph.pixels, case.fov, diameter)
+
+        def done(case: Case, imported: tuple[Mask, ArteryMap]) -> None:
+            self.session.commit(
+                case.with_mask(*imported, model=IMPORTED, parameters=None, edited=True)
+            )
+
+        self.session.compute(work, done, key="segment", label="Importing")
+
+    def _add_map(self) -> None:
+        name, model, engine = (
+            self._maps.currentText(),
+            load_model(self.session.model),
+            self.session.engine,
+        )
+
+        def work(case: Case, progress: Progress) -> Plane:
+            measured = case.record.measurements
+            inputs = (case.photograph.pixels, case.fov, measured, model)
+            parameters = case.record.overrides or estimate(model, measured)
+            if name == "Probability":
+                return segment_measured(*inputs, parameters, engine, progress).probability
+            frame, maps = feature_maps(*inputs, parameters)
+            return frame.restore(maps[name])
+
+        def done(_: Case, plane: Plane) -> None:
+            self.canvas.remove(name)
+            self.canvas.layer(name, lambda: Image(plane, name=name, colormap="viridis"))
+            self.canvas.set_shown(name)
+
+        self.session.compute(work, done, key="map", label=f"Computing {name}")

@@ -1,0 +1,120 @@
+"""What every step has: a heading, a main button that is always in sight, and a body."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from qtpy.QtCore import Signal
+from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
+
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.overlays.shapes import Pen
+from napari_vesselcrf.gui.session import Session
+from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
+
+VESSELS = "Vessels"
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What the steps share."""
+
+    session: Session
+    canvas: Canvas
+    pen: Pen
+    tools: QButtonGroup  # at most one is down
+
+    def put_tools_down(self) -> None:
+        for tool in self.tools.buttons():
+            tool.setChecked(False)
+        self.canvas.put_tools_down()
+
+    def guarded(self, action: Callable[[], object]) -> Callable[..., None]:
+        """A slot that turns bad input into a sentence in the panel."""
+
+        def run(*_: object) -> None:
+            try:
+                action()
+            except VesselError as error:
+                self.session.complain(error)
+
+        return run
+
+    def button(self, text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
+        button = QPushButton(text)
+        button.setToolTip(tip)
+        button.clicked.connect(self.guarded(action))
+        return button
+
+    def tool(self, text: str, pick_up: Callable[[], object], advice: str) -> QPushButton:
+        """A button that stays down while the mouse does its job."""
+
+        def toggle() -> None:
+            wanted = button.isChecked()
+            self.put_tools_down()
+            if wanted:
+                pick_up()
+                button.setChecked(True)
+            self.session.say(advice if wanted else "")
+
+        button = self.button(text, toggle, advice)
+        button.setCheckable(True)
+        self.tools.addButton(button)
+        return button
+
+
+class Step(QWidget):
+    entered = Signal(object)
+    TITLE = ""
+    LAYERS: Sequence[str] = ()  # those on show during the step
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.bench, self.session, self.canvas = bench, bench.session, bench.canvas
+        self.heading = QPushButton(self.TITLE)
+        self.heading.setObjectName("heading")
+        self.heading.setCheckable(True)
+        self.heading.clicked.connect(self.enter)
+        self.advice = sentence()
+
+    def assemble(self, main: QPushButton, *body: QWidget) -> None:
+        main.setObjectName("main")
+        main.setFixedWidth(150)
+        self.body = column(self.advice, *body)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        layout.addWidget(row(self.heading, main))
+        layout.addWidget(self.body)
+
+    @property
+    def active(self) -> bool:
+        return not self.body.isHidden()
+
+    def enter(self) -> None:
+        self.entered.emit(self)
+
+    def refresh(self) -> None:
+        """Bring the body and the step's layers up to date. Only called while it is active."""
+
+    def refresh_if_active(self) -> None:
+        if self.active:
+            self.refresh()
+
+    def export(self, ending: str, patterns: str, write: Callable[[Path], object]) -> None:
+        """Ask where, then write off the GUI thread."""
+        near = (
+            self.session.home
+            or self.session.require().photograph.path
+            or Path.home() / "photograph"
+        )
+        if path := ask_to_save(self, "Export", near.with_name(near.stem + ending), patterns):
+            photograph = self.session.require().photograph.path
+            if photograph and path.exists() and photograph.exists() and path.samefile(photograph):
+                raise VesselError("That is the photograph itself; choose another name.")
+            self.session.disk.submit(
+                lambda _: write(path),
+                lambda _: self.session.say(f"Saved {path.name}."),
+                label="Saving",
+            )

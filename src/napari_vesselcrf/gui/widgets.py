@@ -1,0 +1,165 @@
+"""Small building blocks for the steps."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
+from qtpy.QtWidgets import (
+    QAbstractItemView,
+    QFileDialog,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QSizePolicy,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+from superqt import QCollapsible
+
+from napari_vesselcrf.morphometry.summary import readable
+
+Chart = TypeVar("Chart", bound=QWidget)
+
+
+def sentence(text: str = "") -> QLabel:
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)  # file names and notes stay text
+    label.setWordWrap(True)
+    label.setMinimumWidth(1)
+    return label
+
+
+def row(*widgets: QWidget) -> QWidget:
+    return _boxed(QHBoxLayout(), widgets)
+
+
+def column(*widgets: QWidget) -> QWidget:
+    return _boxed(QVBoxLayout(), widgets)
+
+
+def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[QWidget]) -> QWidget:
+    box = QWidget()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(3)
+    box.setLayout(layout)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return box
+
+
+def folded(title: str, *widgets: QWidget) -> QCollapsible:
+    fold = QCollapsible(title)
+    fold.setDuration(0)
+    fold.layout().setContentsMargins(0, 0, 0, 0)
+    fold.content().layout().setContentsMargins(0, 0, 0, 0)
+    fold.addWidget(column(*widgets))
+    return fold
+
+
+def ask_to_open(
+    parent: QWidget, title: str, patterns: str, near: Path | None = None
+) -> Path | None:
+    start = str(near.parent) if near else ""
+    name, _ = QFileDialog.getOpenFileName(parent, title, start, f"{patterns};;All files (*)")
+    return Path(name) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, suggestion: Path, patterns: str) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), patterns)
+    if not name or Path(name).suffix:
+        return Path(name) if name else None
+    path = Path(name + suggestion.suffix)
+    # The dialog only asked about overwriting the name as it was typed.
+    return ask_to_save(parent, title, path, patterns) if path.exists() else path
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, headers: Sequence[str]) -> None:
+        super().__init__()
+        self.headers = headers
+        self.rows: Sequence[Sequence[object]] = []
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.headers)
+
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role == Qt.ItemDataRole.DisplayRole
+        return readable(self.rows[index.row()][index.column()]) if shown else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return self.headers[section] if across and role == Qt.ItemDataRole.DisplayRole else None
+
+
+class Table(QTableView):
+    """Read-only rows. ``chosen`` hears only the user's choices, not the program's."""
+
+    def __init__(
+        self, headers: Sequence[str], height: int, chosen: Callable[[int], None] | None = None
+    ) -> None:
+        super().__init__()
+        self._model, self._chosen, self._quiet = _Rows(headers), chosen, False
+        self.setModel(self._model)
+        self.setMinimumHeight(height)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(20)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.selectionModel().selectionChanged.connect(self._report)
+
+    @property
+    def rows(self) -> Sequence[Sequence[object]]:
+        return self._model.rows
+
+    @property
+    def selected(self) -> int | None:
+        return next((index.row() for index in self.selectionModel().selectedRows()), None)
+
+    def show_rows(self, rows: Sequence[Sequence[object]]) -> None:
+        if rows != self._model.rows:
+            self._model.beginResetModel()
+            self._model.rows = rows
+            self._model.endResetModel()
+
+    def select(self, index: int) -> None:
+        self._quiet = True
+        self.selectRow(index)
+        self._quiet = False
+
+    def keyboardSearch(self, search: str | None) -> None:
+        """Letters belong to the panel's shortcuts."""
+
+    def _report(self) -> None:
+        if self._chosen and not self._quiet and self.selected is not None:
+            self._chosen(self.selected)
+
+
+class Lazy(QWidget, Generic[Chart]):
+    """A hidden place for a chart, which is only built when first needed."""
+
+    def __init__(self, build: Callable[[], Chart]) -> None:
+        super().__init__()
+        self._build = build
+        self._chart: Chart | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.hide()
+
+    def chart(self) -> Chart:
+        if self._chart is None:
+            self._chart = self._build()
+            self._layout.addWidget(self._chart)
+        self.show()
+        return self._chart

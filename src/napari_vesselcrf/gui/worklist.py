@@ -1,0 +1,123 @@
+"""Step through a folder of photographs, or through a batch's results."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from qtpy.QtCore import QObject, Signal
+
+from napari_vesselcrf.batch.inputs import find_inputs
+from napari_vesselcrf.batch.ledger import FILE_NAME, Entry, open_ledger
+from napari_vesselcrf.batch.outputs import Outputs
+from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.gui import storage
+from napari_vesselcrf.gui.session import Session, segmented
+from napari_vesselcrf.gui.storage import Opened
+from napari_vesselcrf.pipeline import unwatched
+
+RESULTS_FOLDER = "vesselcrf-results"
+
+
+class Worklist(QObject):
+    """Moving on saves the case, and with it the photograph's row in results.csv."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.entries: list[Entry] = []
+        self.marks: list[str] = []
+        self.index = 0
+        self._session, self._folder = session, Path()
+        self._prepared: tuple[object, Opened] | None = None  # used on the disk's thread only
+        session.changed.connect(self._follow)
+        session.opened.connect(self._prepare_next)
+
+    @property
+    def showing_current(self) -> bool:
+        return bool(self.entries) and self._session.home == self._home(self.index)
+
+    def open(self, folder: Path, results: Path) -> None:
+        def read(_: object) -> tuple[list[Entry], list[str]]:
+            inputs = {} if (folder / FILE_NAME).exists() else find_inputs([folder])
+            with open_ledger(results) as ledger:
+                for source, label in inputs.items():
+                    ledger.enrol(source, label)
+                return ledger.entries(), [str(row.get("mark", "")) for row in ledger.rows()]
+
+        def show(listing: tuple[list[Entry], list[str]]) -> None:
+            self._save_current()
+            (self.entries, self.marks), self._folder, self.index = listing, results.resolve(), 0
+            self._show(next((i for i, mark in enumerate(self.marks) if not mark), 0))
+
+        self._session.disk.submit(read, show, key="open", label="Listing the folder")
+
+    def go(self, index: int) -> None:
+        leaving = self.index
+        if not 0 <= index < len(self.entries):
+            self._save_current()
+            self._session.say("That is the end of the list.")
+        elif index == leaving + 1:  # it is ready, so show it before the slower save
+            self._show(index)
+            self._save(leaving)
+        else:
+            self._save_current()
+            self._show(index)
+
+    def mark(self, mark: str) -> None:
+        """Mark the photograph on show, and move on."""
+        if self.showing_current:
+            self._session.commit(self._session.require().noting(mark=mark))
+        self.go(self.index + 1)
+
+    def _home(self, index: int) -> Path:
+        return Outputs(self._folder, self.entries[index].output).case
+
+    def _save_current(self) -> None:
+        if self.entries:
+            self._save(self.index)
+
+    def _save(self, index: int) -> None:
+        if self._session.unsaved and self._session.home == self._home(index):
+            self._session.save(self._home(index))
+
+    def _show(self, index: int) -> None:
+        self.index = index
+        self._session.load(self._opener(index, consume=True))
+        self.changed.emit()
+
+    def _prepare_next(self) -> None:
+        if self.showing_current and self.index + 1 < len(self.entries):
+            opener = self._opener(self.index + 1, consume=False)
+
+            def prepare(_: object) -> None:
+                with suppress(VesselError):  # it is reported when the user gets there
+                    opener()
+
+            self._session.disk.submit(prepare, key="prepare")
+
+    def _opener(self, index: int, consume: bool) -> Callable[[], Opened]:
+        session, source, home = self._session, self.entries[index].source, self._home(index)
+        kept, model, engine = session.kept, session.model, session.engine
+        recipe = (home, kept and kept.record.measurements, model, engine)
+
+        def opener() -> Opened:
+            prepared, self._prepared = self._prepared, None
+            if consume and prepared and prepared[0] == recipe:
+                return prepared[1]
+            opened = storage.open_source(source, home, kept)
+            if opened.case.segmented is None:
+                try:
+                    opened = replace(opened, case=segmented(opened.case, model, engine, unwatched))
+                except VesselError as error:
+                    opened = replace(opened, note=str(error))
+            self._prepared = None if consume else (recipe, opened)
+            return opened
+
+        return opener
+
+    def _follow(self) -> None:
+        if self.showing_current:
+            self.marks[self.index] = self._session.require().record.mark
+        self.changed.emit()

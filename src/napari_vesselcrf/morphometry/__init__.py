@@ -1,0 +1,1 @@
+"""The vessel graph, and the clinical measures taken from it."""

@@ -1,0 +1,1 @@
+"""Central-reflex failures, and the corrections that a person makes."""
