@@ -13,6 +13,9 @@ Plane = Array  # (height, width) float32
 Shape = tuple[int, ...]
 Window = tuple[slice, slice]
 
+# The offset stops the noise of nearly black pixels from counting as contrast.
+LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 12)
+
 
 def scaled_shape(shape: Shape, scale: float) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))

@@ -6,10 +6,9 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.arrays import Mask, Rgb, erode
+from napari_vesselcrf.arrays import LOG_LEVELS, Mask, Rgb, erode
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.frame import Frame
-from napari_vesselcrf.model.contrast import LOG_LEVELS
 
 WORKING_DISC = 88
 FEWEST_VESSELS = 0.012  # of the field; a healthy retina has about 0.1

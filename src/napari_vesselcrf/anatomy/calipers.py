@@ -74,8 +74,12 @@ def _find_vessel(green: Plane, ends: Array, length: float) -> tuple[Array, Array
     if depth[seed] < max(1.3 * noise, 0.012 * profile[seed]):
         raise VesselError(NO_VESSEL)
     # A central reflex lifts the middle of a valley, but only a gap lifts it nearly to the top.
-    valleys, _ = ndimage.label(depth > 0.2 * depth[seed])
-    deep = distances[(valleys == valleys[seed]) & (depth > 0.5 * depth[seed])]
+    # If the valley then spills past the line's ends, it has taken in a neighbour.
+    for rim in (0.5, 0.35, 0.2):
+        valleys, _ = ndimage.label(depth > rim * depth[seed])
+        wider = distances[(valleys == valleys[seed]) & (depth > 0.5 * depth[seed])]
+        if rim >= 0.5 or np.abs(wider).max() <= 0.6 * length + 1:
+            deep = wider
     middle = (deep[0] + deep[-1]) / 2
     if abs(middle) > length / 2:
         raise VesselError(NO_VESSEL)

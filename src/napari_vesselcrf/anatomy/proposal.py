@@ -119,7 +119,8 @@ def _widest_stretches(
             np.linalg.norm(candidates - disc_centre, axis=1) > 0.6 * SEARCH_DISC
         ]
     candidates = candidates[np.argsort(-radius[tuple(candidates.T)], kind="stable")]
-    points, normals, widths = [], [], []
+    points: list[Array] = []
+    normals, widths = [], []
     while len(candidates) and len(points) < CANDIDATES:
         near = centreline[np.linalg.norm(centreline - candidates[0], axis=1) < 8]
         if len(near) > 8:

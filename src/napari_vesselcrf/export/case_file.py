@@ -78,13 +78,14 @@ def write_case(
         summary=dict(summary or {}),
         belongs_at=relative_path(belongs_at, path.parent) if belongs_at else None,
     )
-    members = {f"{name}.png": _png(mask) for name, mask in masks.items()}
+    members = {"case.json": document.model_dump_json(indent=1).encode()}
+    members |= {f"{name}.png": _png(mask) for name, mask in masks.items()}
     if case.arteries:
         members["arteries.png"] = _png(case.arteries.levels)
     if photograph.path is None:
         members["photograph.png"] = photograph.png
     with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, content in {"case.json": document.model_dump_json(indent=1), **members}.items():
+        for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content)  # undated: equal cases, equal files
 
 

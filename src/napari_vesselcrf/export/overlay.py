@@ -19,7 +19,7 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
     frame = Frame.around(case.fov, 1)
     frame = Frame.of(case.fov.shape, frame.window, width / max(frame.shape))
     picture = frame.image(case.photograph.pixels) * frame.mask(case.fov)[..., None]
-    picture = cv2.convertScaleAbs(picture, alpha=0.8)
+    picture = cv2.transform(picture, 0.3 * np.eye(3) + [0.15, 0.4, 0])  # pale, so that red shows
     scale = 1 / frame.step.mean()
 
     def draw(points: np.ndarray, colour: str, thickness: float) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from skimage.morphology import reconstruction
 
 from napari_vesselcrf.arrays import Plane
-from napari_vesselcrf.features.picture import Picture, without_background
+from napari_vesselcrf.features.picture import Picture
 from napari_vesselcrf.parameters import Parameters
 
 LABELS = ("Vessel enhancement",)
@@ -13,6 +13,5 @@ HEIGHT = 4  # grey levels; lower peaks are noise
 
 
 def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
-    flat = without_background(picture.levels, 2 * parameters.line_window)
-    bright = np.maximum(cv2.GaussianBlur(flat, (0, 0), 1), 0)
+    bright = np.maximum(cv2.GaussianBlur(picture.above_ground, (0, 0), 1), 0)
     return [reconstruction(bright - HEIGHT, bright).astype(np.float32)]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from napari_vesselcrf.arrays import Array, Plane
-from napari_vesselcrf.features.picture import Picture, without_background
+from napari_vesselcrf.features.picture import Picture
 from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.threads import in_threads, thread_count
 
@@ -19,8 +19,7 @@ SAMPLE_STEP = 0.7  # in scales: the modulus is this smooth, so a coarse grid hol
 
 
 def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
-    flat = without_background(picture.levels, 2 * parameters.line_window)
-    return responses(flat, parameters.gabor_scales)
+    return responses(picture.above_ground, parameters.gabor_scales)
 
 
 def responses(plane: Plane, scales: tuple[float, ...]) -> list[Plane]:

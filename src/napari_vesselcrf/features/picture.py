@@ -5,31 +5,41 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, continue_outward, erode
+from napari_vesselcrf.arrays import LOG_LEVELS, Array, Mask, Plane, Rgb, continue_outward, erode
 
-RIM = 3  # working pixels; the edge of the aperture is darker than the retina
-CLIP_LIMIT = 2.0
-TILES = 8
+RIM = 0.02  # disc diameters; the edge of the aperture is darker than the retina
+BACKGROUND_WINDOW = 0.27  # disc diameters
+GROUND = 70  # the level of the background
+SATURATION = 1.6  # in units of typical contrast
 
 
 @dataclass(frozen=True)
 class Picture:
-    levels: Array  # uint8 green, equalised and inverted so that vessels are bright
+    levels: Array  # uint8; vessels are bright on a flat ground
     fov: Mask
 
-
-def prepare(image: Rgb, fov: Mask) -> Picture:
-    """Grow the green channel past the field's edge, so that the rim is not a vessel."""
-    inside = erode(fov, RIM)
-    green = cv2.extractChannel(image, 1)
-    grown = cv2.blur(continue_outward(green, inside), (7, 7))
-    cv2.copyTo(green, inside.view(np.uint8), grown)
-    return Picture(255 - cv2.createCLAHE(CLIP_LIMIT, (TILES, TILES)).apply(grown), fov)
+    @property
+    def above_ground(self) -> Plane:
+        return np.subtract(self.levels, GROUND, dtype=np.float32)
 
 
-def without_background(levels: Array, window: float) -> Plane:
-    background = cv2.medianBlur(levels, min(255, 2 * max(1, round(window / 2)) + 1))
-    return np.subtract(levels, background, dtype=np.float32)
+def prepare(image: Rgb, fov: Mask, disc_diameter: float) -> Picture:
+    """Green, grown past the field's edge, equalised, inverted and freed of its background.
+
+    Contrast then saturates, so that one linear threshold suits thin and thick vessels alike,
+    and bright lesions are cut off, so that their edges do not look like vessels.
+    """
+    inside = erode(fov, max(1, round(RIM * disc_diameter)))
+    green = continue_outward(cv2.extractChannel(image, 1), inside)
+    green = cv2.createCLAHE(2.0, (8, 8)).apply(green)
+    window = min(255, 2 * round(BACKGROUND_WINDOW * disc_diameter / 2) + 1)
+    background = cv2.blur(
+        cv2.LUT(cv2.medianBlur(green, window), LOG_LEVELS), (window // 4 | 1,) * 2
+    )
+    darkness = (background - cv2.LUT(green, LOG_LEVELS)) * inside
+    typical = float(np.percentile(np.abs(darkness[fov][::7]), 80)) + 2e-3 if fov.any() else 1.0
+    darkness = np.tanh(np.maximum(darkness / typical, -0.5) / SATURATION)
+    return Picture(cv2.convertScaleAbs(darkness, alpha=110, beta=GROUND), fov)
 
 
 def line_offsets(reach: int, angles: int = 12) -> Array:

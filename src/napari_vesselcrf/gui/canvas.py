@@ -153,11 +153,8 @@ class Canvas:
 
 
 def _shows(layer: Any, photograph: Photograph) -> bool:
-    shape = tuple(layer.level_shapes[0])
-    misread = layer.source.path and (shape[2:] == (4,) or layer.dtype != np.uint8)
-    grey_for_colour = layer.source.path and not layer.rgb
-    return (
-        layer.ndim == 2
-        and shape[:2] == photograph.pixels.shape[:2]
-        and not (misread or grey_for_colour)
-    )
+    """Whether the layer holds the photograph's own picture, and not CMYK, planes or 12 bits."""
+    shape = tuple(layer.data.shape)
+    if layer.source.path:
+        return shape == photograph.pixels.shape and layer.dtype == np.uint8
+    return layer.ndim == 2 and shape[:2] == photograph.pixels.shape[:2]

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from qtpy.QtCore import QObject, Signal
 
 from napari_vesselcrf.arrays import Array
@@ -11,6 +12,7 @@ from napari_vesselcrf.morphometry.classes import class_labels
 from napari_vesselcrf.morphometry.measures import Measures, measure
 from napari_vesselcrf.review.reflex import ReflexFailure, Streaks, failures_in, find_streaks
 
+VEIL = 4  # the label of everything that is not a vessel
 SAME_PLACE = 0.03  # disc diameters
 
 
@@ -75,4 +77,6 @@ class Findings(QObject):
 
 def _measure(case: Case, previous: Measures | None) -> tuple[Measures, Array]:
     measures = measure(case, previous)
-    return measures, class_labels(measures.graph, measures.classes, measures.vessels)
+    labels = class_labels(measures.graph, measures.classes, measures.vessels)
+    labels += (labels == 0) * np.uint8(VEIL)
+    return measures, labels

@@ -79,6 +79,7 @@ class VesselPanel(QWidget):
             "Save case", self._save_case, "Everything about this photograph, in one file"
         )
         save_as = button("Save as…", lambda: self._save_case(ask=True))
+        whole_view = button("Whole view", self._show_whole)
         steps = column(*self.steps)
         steps.layout().addStretch()
         scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
@@ -87,9 +88,7 @@ class VesselPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 2, 4, 2)
         layout.setSpacing(3)
-        footer = row(
-            self._undo, self._redo, button("Whole view", self.canvas.fit), self._save, save_as
-        )
+        footer = row(self._undo, self._redo, whole_view, self._save, save_as)
         for widget in (self.worklist_bar, scroll, self.message, self._activity, footer):
             layout.addWidget(widget)
         self.message.hide()
@@ -182,6 +181,10 @@ class VesselPanel(QWidget):
         if stage:
             self._progress.setFormat(f"{stage}…")
             self._progress.setValue(round(100 * done))
+
+    def _show_whole(self) -> None:
+        self.session.require()
+        self.canvas.fit()
 
     def _cancel(self) -> None:
         for key in ("segment", "compare", "map"):

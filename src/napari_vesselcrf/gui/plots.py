@@ -21,7 +21,8 @@ class Chart(FigureCanvasQTAgg):
 
     def __init__(self, height: int, boxes: list[tuple[float, float, float, float]]) -> None:
         super().__init__(Figure(figsize=(3, height / 100)))
-        self.setFixedHeight(height)
+        # napari's style sheet would override setFixedHeight.
+        self.setStyleSheet(f"min-height: {height}px; max-height: {height}px")
         self.panes: list[Axes] = [self.figure.add_axes(box) for box in boxes]
         for axes in self.panes:
             axes.tick_params(labelsize=7, length=2, pad=1)
@@ -40,7 +41,7 @@ class CrossSection(Chart):
     """An enlarged green view, and the profile along a line with the mask's extent on it."""
 
     def __init__(self) -> None:
-        super().__init__(120, [(0, 0, 0.36, 1), (0.46, 0.14, 0.52, 0.72)])
+        super().__init__(135, [(0, 0, 0.36, 1), (0.46, 0.14, 0.52, 0.72)])
         self.panes[0].set_axis_off()
         self.panes[1].set_title("Green along the line (px); mask shaded", size=7, pad=3)
 
@@ -56,7 +57,10 @@ class CrossSection(Chart):
             view.contour(mask, [0.5], colors=MASK_COLOUR, linewidths=0.6)
         view.plot(ends[:, 1], ends[:, 0], color="yellow", linewidth=0.8)
         view.set(xlim=(0, mask.shape[1] - 1), ylim=(mask.shape[0] - 1, 0))
-        distances, points = np.linspace(0, length(line), 200), np.linspace(*ends, 200)[None]
+        distances, points = (
+            np.linspace(0, length(line), 200),
+            np.linspace(ends[0], ends[1], 200)[None],
+        )
         levels = sample(green, points)[0]
         low, high = levels.min() - 1, levels.max() + 1
         plot.plot(distances, levels, color="darkgreen", linewidth=1)

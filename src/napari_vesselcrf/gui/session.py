@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from qtpy.QtCore import QObject, Signal
 
+from napari_vesselcrf.arrays import Array
 from napari_vesselcrf.case import Case, arteries_for
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.errors import VesselError
@@ -19,6 +20,8 @@ from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.io.images import Photograph
 from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, load_model
 from napari_vesselcrf.pipeline import Progress, segment_measured
+from napari_vesselcrf.review.corrections import Corrections
+from napari_vesselcrf.review.strokes import stroke_corrections
 
 Output = TypeVar("Output")
 UNDO_STEPS = 100
@@ -191,7 +194,16 @@ class Session(QObject):
             label="Segmenting",
         )
 
-    def save(self, path: Path) -> None:
+    def stroke(self, points: Array, *, is_vessel: bool) -> None:
+        def work(case: Case, _: Progress) -> Corrections:
+            pixels, diameter = case.photograph.pixels, case.record.measurements.disc_diameter
+            return stroke_corrections(
+                pixels, case.fov, case.vessels, diameter, points, is_vessel=is_vessel
+            )
+
+        self.compute(work, lambda case, corrections: self.commit(case.corrected(corrections)))
+
+    def save(self, path: Path, *, quietly: bool = False) -> None:
         case, old_home, previous = self.require(), self.home, self.findings.measures
 
         def write(_: Progress) -> None:
@@ -205,7 +217,8 @@ class Session(QObject):
                 self.home, self._saved = path, case
                 self._keep_draft()
                 self.changed.emit()
-                self.say(f"Saved {path.name}.")
+                if not quietly:
+                    self.say(f"Saved {path.name}.")
 
         self.disk.submit(write, done)
 

@@ -75,7 +75,8 @@ def open_source(source: Path | Photograph, home: Path | None, kept: Case | None)
             return _with_draft(Opened(case, stored, case), photograph)
         except VesselError as error:
             home, note = None, f"{error} Its case file was left as it is."
-    fov, lengths = find_fov(photograph.pixels), ()
+    fov = find_fov(photograph.pixels)
+    lengths: tuple[float, ...] = ()
     if kept and kept.fov.shape == fov.shape:
         lengths = (kept.record.measurements.disc_diameter, kept.record.measurements.calibre)
     elif kept:

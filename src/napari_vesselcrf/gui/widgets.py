@@ -110,7 +110,7 @@ class Table(QTableView):
         super().__init__()
         self._model, self._chosen, self._quiet = _Rows(headers), chosen, False
         self.setModel(self._model)
-        self.setMinimumHeight(height)
+        self.setStyleSheet(f"QTableView {{ min-height: {height}px }}")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)

@@ -80,7 +80,7 @@ class Worklist(QObject):
 
     def _save(self, index: int) -> None:
         if self._session.unsaved and self._session.home == self._home(index):
-            self._session.save(self._home(index))
+            self._session.save(self._home(index), quietly=True)
 
     def _show(self, index: int) -> None:
         self.index = index

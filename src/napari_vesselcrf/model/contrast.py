@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.arrays import (
+    LOG_LEVELS,
     Array,
     Mask,
     Plane,
@@ -15,15 +16,14 @@ from napari_vesselcrf.arrays import (
     scaled_shape,
 )
 
-# The offset stops the noise of nearly black pixels from counting as contrast.
-LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 12)
 LIMIT = 6.0
 
 
-def local_contrast(image: Rgb, fov: Mask) -> Array:
+def local_contrast(image: Rgb, fov: Mask, *, headroom: bool = False) -> Array:
     """Red and green over their median background, in units of typical green contrast.
 
     Returns (2, height, width) float32, zero outside the field. Blue is mostly noise.
+    With ``headroom``, a few vessels on a featureless ground do not saturate.
     """
     size = image.shape[1::-1]
     coarse_shape = scaled_shape(image.shape, 1 / 8)
@@ -34,16 +34,20 @@ def local_contrast(image: Rgb, fov: Mask) -> Array:
         coarse = continue_outward(resize(channel, coarse_shape), coarse_fov)
         background = cv2.blur(LOG_LEVELS[cv2.medianBlur(coarse, 11)], (3, 3))
         cv2.subtract(cv2.LUT(channel, LOG_LEVELS), cv2.resize(background, size), contrast[index])
-    gain = cv2.resize(_gain(contrast[1], coarse_fov), size)
+    gain = cv2.resize(_gain(contrast[1], coarse_fov, headroom), size)
     gain *= erode(fov, 2)
     contrast *= gain
     return np.clip(contrast, -LIMIT, LIMIT, out=contrast)
 
 
-def _gain(green: Plane, coarse_fov: Mask) -> Plane:
+def _gain(green: Plane, coarse_fov: Mask, headroom: bool) -> Plane:
     """Halfway between local and global, so that neither a lesion nor the macula rules it."""
     spread = np.abs(cv2.resize(green, coarse_fov.shape[::-1], interpolation=cv2.INTER_NEAREST))
-    typical = float(np.percentile(spread[coarse_fov], 80)) + 2e-3 if coarse_fov.any() else 1.0
+    common, strong = np.percentile(spread[coarse_fov] if coarse_fov.any() else 1, [80, 99]).tolist()
+    if headroom and strong > 8 * common:
+        common = strong / 6
+        spread = np.maximum(spread, 0.6 * common)
+    typical = common + 2e-3
     weight = coarse_fov.astype(np.float32)
     total = cv2.GaussianBlur(np.minimum(spread, 3 * typical) * weight, (0, 0), 12)
     local = (total + 0.01 * typical) / (cv2.GaussianBlur(weight, (0, 0), 12) + 0.01)

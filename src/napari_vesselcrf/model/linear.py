@@ -30,7 +30,7 @@ class LinearModel(Settings):
         return self
 
     def unary(self, image: Rgb, fov: Mask, parameters: Parameters) -> Unary:
-        picture = prepare(image, fov)
+        picture = prepare(image, fov, self.working_disc)
         score = np.full(fov.shape, self.bias, np.float32)
         planes = features.compute(self.unary_features, picture, parameters)
         for weight, plane in zip(self.weights, planes, strict=True):
@@ -43,7 +43,7 @@ class LinearModel(Settings):
 
     def maps(self, image: Rgb, fov: Mask, parameters: Parameters) -> dict[str, Plane]:
         names = [*self.unary_features, self.pairwise_feature]
-        planes = features.compute(names, prepare(image, fov), parameters)
+        planes = features.compute(names, prepare(image, fov, self.working_disc), parameters)
         return dict(zip(self.map_labels, planes, strict=True))
 
     def to_bytes(self) -> bytes:

@@ -13,7 +13,7 @@ class NetworkModel(Settings):
     graph: bytes = Field(repr=False)  # the ONNX file, which also holds the other fields
 
     def unary(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> Unary:
-        contrast = local_contrast(image, fov)
+        contrast = local_contrast(image, fov, headroom=True)
         score, artery_score = runtime.run(self.graph, contrast)
         return Unary(score + self.bias, -contrast[1], artery_score)
 
@@ -22,7 +22,7 @@ class NetworkModel(Settings):
         return ["Red contrast", "Green contrast"]
 
     def maps(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> dict[str, Plane]:
-        return dict(zip(self.map_labels, local_contrast(image, fov), strict=True))
+        return dict(zip(self.map_labels, local_contrast(image, fov, headroom=True), strict=True))
 
     def to_bytes(self) -> bytes:
         return self.graph

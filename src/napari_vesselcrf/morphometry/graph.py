@@ -142,10 +142,10 @@ def _links(
                 heading = complex(*(points[min(8, len(points) - 1)] - points[0]))
                 meeting[junction].append((index, heading / (abs(heading) or 1), segment.mask_width))
     links = []
-    for ends in meeting.values():
+    for arms in meeting.values():
         pairs = [
             (-(a[1] * b[1].conjugate()).real - 0.5 * abs(a[2] - b[2]) / max(a[2], b[2]), a[0], b[0])
-            for a, b in combinations(ends, 2)
+            for a, b in combinations(arms, 2)
         ]
         taken: set[int] = set()
         for fit, first, second in sorted(pairs, reverse=True):

@@ -24,12 +24,8 @@ def in_zone(points: Array, disc: Disc, zone: Zone) -> Array:
 def share_of_zone(mask: Mask, disc: Disc, zone: Zone) -> float:
     """The share of the whole ring that ``mask`` covers; what is off the picture is uncovered."""
     step = max(1, int(disc.diameter / 120))
-    rows, columns = (
-        np.arange(
-            round(middle - zone[1] * disc.diameter), middle + zone[1] * disc.diameter + 1, step, int
-        )
-        for middle in disc.centre
-    )
+    reach = int(zone[1] * disc.diameter) + 1
+    rows, columns = (round(middle) + np.arange(-reach, reach + 1, step) for middle in disc.centre)
     squared = ((rows - disc.centre[0]) ** 2)[:, None] + (columns - disc.centre[1]) ** 2
     ring = (squared >= (zone[0] * disc.diameter) ** 2) & (squared <= (zone[1] * disc.diameter) ** 2)
     down, across = (rows >= 0) & (rows < mask.shape[0]), (columns >= 0) & (columns < mask.shape[1])

@@ -33,7 +33,7 @@ def stroke_corrections(
     frame = Frame.of(fov.shape, window, scale)
     path = curves.smoothed(curves.evenly_spaced(frame.to_working(stroke), 1.5), 3)
     darkness = cv2.GaussianBlur(
-        -local_contrast(frame.image(image), frame.mask(fov))[1], (0, 0), 0.8
+        -local_contrast(frame.image(image), frame.mask(fov), headroom=True)[1], (0, 0), 0.8
     )
     covered = frame.image(vessels * np.uint8(255)) / np.float32(255)
 

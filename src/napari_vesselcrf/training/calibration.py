@@ -14,7 +14,7 @@ from napari_vesselcrf.anatomy.fov import fov_width
 from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, resize, resize_mask, scaled_shape
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.features import gabor
-from napari_vesselcrf.features.picture import Picture, prepare, without_background
+from napari_vesselcrf.features.picture import Picture, prepare
 from napari_vesselcrf.model.estimators import Estimator, Estimators
 from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.training.examples import Example
@@ -74,7 +74,8 @@ def search(
         for factor in RESAMPLINGS:
             sizes = dict(zip(MEASUREMENTS, (measured * factor).tolist(), strict=True))
             best = _best_parameters(
-                [_sample(*data, factor) for data in loaded], sizes["disc_diameter"]
+                [_sample(*data, factor, sizes["disc_diameter"]) for data in loaded],
+                sizes["disc_diameter"],
             )
             optima.append(Optimum(name, factor, sizes, best))
             log(f"{name} × {factor:g}: " + ", ".join(f"{key} {value:.1f}" for key, value in best))
@@ -129,19 +130,19 @@ def _measure(example: Example, image: Rgb, fov: Mask) -> list[float]:
     ]
 
 
-def _sample(image: Rgb, fov: Mask, vessels: Mask, factor: float) -> _Sample:
+def _sample(image: Rgb, fov: Mask, vessels: Mask, factor: float, diameter: float) -> _Sample:
     shape = scaled_shape(fov.shape, factor)
     fov = resize_mask(fov, shape)
     pixels = np.random.default_rng(0).choice(np.flatnonzero(fov), SAMPLED_PIXELS)
     truth = resize(vessels * np.uint8(255), shape).take(pixels) > 127
-    return _Sample(prepare(resize(image, shape), fov), pixels, truth)
+    return _Sample(prepare(resize(image, shape), fov, diameter), pixels, truth)
 
 
 def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parameters:
     truth = np.concatenate([sample.truth for sample in samples])
 
     def area(maps: Array) -> float:
-        """Under the precision-recall curve of the mean of the standardised maps."""
+        """Under the precision-recall curve of the mean of a feature's standardised maps."""
         return float(average_precision_score(truth, maps.mean(axis=1)))
 
     def best_length(feature: str) -> float:
@@ -153,20 +154,15 @@ def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parame
         odd_lengths = np.unique(2 * np.round(LENGTH_GRID * disc_diameter / 2) + 1)
         return max(odd_lengths.tolist(), key=area_at)
 
-    window = best_length("lines")
     scales = tuple((SCALE_GRID * disc_diameter).tolist())
-    flat = (without_background(sample.picture.levels, 2 * window) for sample in samples)
-    wavelets = np.vstack([
-        sample.at_pixels(gabor.responses(plane, scales))
-        for sample, plane in zip(samples, flat, strict=True)
-    ])  # fmt: skip
-    fine, middle, coarse = max(
-        combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t])
+    wavelets = np.vstack(
+        [s.at_pixels(gabor.responses(s.picture.above_ground, scales)) for s in samples]
     )
+    triple = max(combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t]))
     return Parameters(
         opening_length=best_length("morphology"),
-        line_window=window,
-        gabor_fine=scales[fine],
-        gabor_middle=scales[middle],
-        gabor_coarse=scales[coarse],
+        line_window=best_length("lines"),
+        gabor_fine=scales[triple[0]],
+        gabor_middle=scales[triple[1]],
+        gabor_coarse=scales[triple[2]],
     )

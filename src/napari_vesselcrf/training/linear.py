@@ -22,9 +22,9 @@ WORKING_DISC = 150
 PATCH = 128
 TRAINING_PIXELS = 1_500_000
 CS = (1e2, 1e3, 1e4)
-THETAS = (3.0, 6.0, 12.0)
+THETAS = (4.0, 8.0, 16.0)
 # Hamming loss favours the commoner label, so F1 peaks at a somewhat higher bias.
-BIAS_SHIFTS = (0.0, 0.4, 0.8, 1.2)
+BIAS_SHIFTS = (0.3, 0.7, 1.1, 1.5)
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _load(example: Example, estimators: Estimators, names: Sequence[str]) -> _Sa
     measured = example.measure(image, fov)
     estimated = estimators.estimate(measured.disc_diameter, measured.calibre)
     frame, (image, fov, parameters) = working_inputs(image, fov, measured, WORKING_DISC, estimated)
-    picture = prepare(image, fov)
+    picture = prepare(image, fov, WORKING_DISC)
     maps = {name: np.stack(features.compute([name], picture, parameters)) for name in names}
     truth = resize(vessels[frame.window] * np.uint8(255), frame.shape) > 127
     return _Sample(maps, truth & fov, fov, example.weight)

@@ -30,7 +30,7 @@ class MeasurementLines:
         if (disc := self._disc_line(measured)) is not None:
             proposed = measured.disc_source == "proposed"
             label = f"disc {length(disc):.0f} px" + " (proposed)" * proposed
-            curves.append(Curve(disc, PROPOSED if proposed else SETTLED, width, label))
+            curves.append(Curve(disc, PROPOSED if proposed else SETTLED, width, label, "navy"))
         colour = PROPOSED if measured.calibre_source == "proposed" else SETTLED
         curves += [
             Curve(line, colour, width / 1.5, f"{length(line):.1f}")

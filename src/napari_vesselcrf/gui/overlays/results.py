@@ -8,7 +8,7 @@ import numpy as np
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.export.overlay import USED_COLOUR
 from napari_vesselcrf.gui.canvas import Canvas
-from napari_vesselcrf.gui.findings import Findings
+from napari_vesselcrf.gui.findings import VEIL, Findings
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS, CLASS_LABELS
@@ -25,7 +25,8 @@ class ResultLayers:
         colours: dict[int | None, str] = {
             CLASS_LABELS[kind]: c for kind, c in CLASS_COLOURS.items()
         }
-        self._classes = LabelOverlay(canvas, CLASSES, colours, 0.85)
+        colours[VEIL] = "#202830a0"  # red does not show on an undimmed fundus
+        self._classes = LabelOverlay(canvas, CLASSES, colours, 1.0)
         self._zones, self._selected = CurveOverlay(canvas, ZONES), CurveOverlay(canvas, SELECTED)
 
     def refresh(self) -> None:

@@ -20,6 +20,7 @@ class Curve:
     colour: str
     width: float
     label: str = ""
+    ink: str = "white"
 
     @classmethod
     def through(cls, points: Array, colour: str, width: float, label: str = "") -> "Curve":
@@ -59,6 +60,7 @@ class CurveOverlay:
                 layer.features = {"label": [curve.label for curve in curves]}
                 layer.feature_defaults = {"label": ""}
                 layer.refresh_text()
+                layer.text.color = {"array": [curve.ink for curve in curves], "default": "white"}
             layer.editable = self._edited is not None
         finally:
             self._drawing = False

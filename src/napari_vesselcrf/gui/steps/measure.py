@@ -29,7 +29,7 @@ class MeasureStep(Step):
         super().__init__(bench)
         self._lines = lines.MeasurementLines(self.session, self.canvas)
         self._disc, self._calibre, self._estimates = sentence(), sentence(), sentence()
-        self._accept = bench.button("Accept lines", lambda: self._set(self._measured().accepted()))
+        self._accept = bench.button("Accept lines", self._accept_lines)
         self._snap = bench.button(
             "Snap to edges", self._toggle_snap, "Fit the calibre lines to the vessel"
         )
@@ -133,6 +133,10 @@ class MeasureStep(Step):
     def _set(self, measured: Measurements) -> None:
         if measured != self._measured():
             self.session.commit(self.session.require().edited(measurements=measured))
+
+    def _accept_lines(self) -> None:
+        self._set(self._measured().accepted())
+        self.enter()
 
     def _propose(self) -> None:
         self.session.compute(

@@ -37,7 +37,7 @@ class ResultsStep(Step):
         self._layers = ResultLayers(self.canvas, self._findings, self._clicked)
         self._headline = sentence()
         self._headline.setObjectName("headline")
-        self._summary = Table(("Measure", "Value"), 120)
+        self._summary = Table(("Measure", "Value"), 210)
         self._summary.horizontalHeader().hide()
         self._segments = Table(list(SEGMENT_COLUMNS.values()), 120, self._show_segment)
         self._calipers, self._tabs = CaliperTab(bench), QTabWidget()
@@ -125,9 +125,8 @@ class ResultsStep(Step):
     def _clicked(self, point: Point) -> None:
         case, measures = self.session.require(), self._findings.measures
         kind = next((kind for kind, tool in self._class_tools.items() if tool.isChecked()), None)
-        index = measures and segment_at(
-            measures.graph, point, case.record.measurements.disc_diameter / 15
-        )
+        slack = case.record.measurements.disc_diameter / 15
+        index = segment_at(measures.graph, point, slack) if measures else None
         if measures is None or index is None:
             if kind:
                 raise VesselError("There is no vessel there; click on one.")

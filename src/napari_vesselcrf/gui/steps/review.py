@@ -1,5 +1,6 @@
 """Step 4: go through the central-reflex failures, and correct anything else."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -16,7 +17,6 @@ from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Lazy, Table, folded, row
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.reflex import ReflexFailure, repairs
-from napari_vesselcrf.review.strokes import stroke_corrections
 
 MARKS, PREVIEW = "Reflex failures", "Repair preview"
 
@@ -30,7 +30,7 @@ class ReviewStep(Step):
         self._failures: list[ReflexFailure] = []
         self._index: int | None = None
         self._preview = LabelOverlay(self.canvas, PREVIEW, {1: "#ff00ff"}, 0.8)
-        self._table = Table(("Failure", "Vessel is", "Length (px)"), 84, self._go)
+        self._table = Table(("Failure", "Vessel is", "Length (px)"), 104, self._go)
         self._section = Lazy(CrossSection)
         self._comparison = Comparison(bench)
         self.assemble(
@@ -167,22 +167,9 @@ class ReviewStep(Step):
         return self.session.require(segmented=True).record.measurements.disc_diameter / 100
 
     def _stroke_tool(self, is_vessel: bool) -> None:
-        def apply(stroke: Array) -> None:
-            self.session.compute(
-                lambda case, _: stroke_corrections(
-                    case.photograph.pixels,
-                    case.fov,
-                    case.vessels,
-                    case.record.measurements.disc_diameter,
-                    stroke,
-                    is_vessel=is_vessel,
-                ),
-                lambda case, corrections: self.session.commit(case.corrected(corrections)),
-            )
-
-        self.bench.pen.pick_up(
-            "add_path", "#00ff66" if is_vessel else "#ff1744", self._width(), apply
-        )
+        colour = "#00ff66" if is_vessel else "#ff1744"
+        apply = partial(self.session.stroke, is_vessel=is_vessel)
+        self.bench.pen.pick_up("add_path", colour, self._width(), apply)
 
     def _paint(self, mode: str) -> None:
         size = max(1, round(2 * self._width()))

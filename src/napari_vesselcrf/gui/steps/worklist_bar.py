@@ -66,4 +66,5 @@ class WorklistBar(QWidget):
 
     def _title(self, index: int) -> str:
         entries = self.worklist.entries
-        return f"{index + 1}/{len(entries)} {entries[index].source.name}{MARKS[self.worklist.marks[index]]}"
+        mark = MARKS[self.worklist.marks[index]]
+        return f"{index + 1}/{len(entries)} {entries[index].source.name}{mark}"

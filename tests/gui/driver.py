@@ -1,0 +1,82 @@
+"""Work the panel as a person does: with the mouse and the keys, in a real window."""
+
+import time
+
+import numpy as np
+from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
+from qtpy.QtGui import QMouseEvent
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QAbstractButton, QApplication
+
+from napari_vesselcrf.gui.plugin import show_panel
+
+LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, viewer):
+        self.viewer = viewer
+        self.panel = show_panel(viewer, tidy=True)
+        self.session = self.panel.session
+        viewer.window.resize(1366, 740)
+        self._canvas = viewer.window._qt_viewer.canvas
+        self.settle()
+
+    @property
+    def record(self):
+        return self.session.case.record
+
+    @property
+    def message(self):
+        return self.panel.message.text()
+
+    def layer(self, role):
+        return self.panel.canvas.get(role)
+
+    def settle(self):
+        deadline, quiet = time.monotonic() + 120, 0
+        while quiet < 3:
+            assert time.monotonic() < deadline, "the panel is stuck busy"
+            QApplication.processEvents()
+            time.sleep(0.005)
+            quiet = 0 if self.session.busy else quiet + 1
+
+    def open(self, path):
+        self.session.open(path)
+        self.settle()
+
+    def press(self, text, wait=True):
+        buttons = self.panel.findChildren(QAbstractButton)
+        (button,) = (b for b in buttons if b.text() == text and b.isVisible())
+        QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        if wait:
+            self.settle()
+
+    def key(self, key, action=QTest.keyClick, modifier=NO_KEYS):
+        action(self._canvas.native, key, modifier)
+        self.settle()
+
+    def drag(self, *points):
+        """Press at the first (row, column) of the photograph, and release at the last."""
+        spots = [self._on_screen(point) for point in points]
+        path = np.concatenate([spots[:1], *map(np.linspace, spots, spots[1:], [6] * len(spots))])
+        self._mouse(QEvent.Type.MouseMove, path[0], Qt.MouseButton.NoButton)
+        self._mouse(QEvent.Type.MouseButtonPress, path[0], LEFT)
+        for spot in path[1:]:
+            self._mouse(QEvent.Type.MouseMove, spot, LEFT)
+        self._mouse(QEvent.Type.MouseButtonRelease, path[-1], Qt.MouseButton.NoButton)
+        self.settle()
+
+    def _on_screen(self, point):
+        world = np.array(self.panel.canvas.image.data_to_world(point))
+        camera, native = self.viewer.camera, self._canvas.native
+        offset = (world - camera.center[-2:])[::-1] * camera.zoom
+        return np.array([native.width(), native.height()]) / 2 + offset
+
+    def _mouse(self, kind, spot, held):
+        native, place = self._canvas.native, QPointF(*spot.round())
+        button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
+        event = QMouseEvent(kind, place, native.mapToGlobal(place), button, held, NO_KEYS)
+        QApplication.sendEvent(native, event)
+        time.sleep(0.03)  # napari drops moves that come too fast
+        QApplication.processEvents()

@@ -1,0 +1,93 @@
+"""Synthetic vessels whose widths, shapes and classes are known."""
+
+import cv2
+import numpy as np
+from scipy.special import erf
+
+from napari_vesselcrf.anatomy.measurements import Measurements
+from napari_vesselcrf.case import Case, Record
+from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.io.images import Photograph
+from napari_vesselcrf.morphometry.classes import ArteryMap
+
+
+def band(distance, width, blur=1.0):
+    """A blurred band of height 1. Its width at half height is ``width`` if that is over 5 blurs."""
+    edges = [(distance + side * width / 2) / (blur * 2**0.5) for side in (1, -1)]
+    return (erf(edges[0]) - erf(edges[1])) / 2
+
+
+def streak(distance, width):
+    return np.exp(-0.5 * (distance / (0.13 * width)) ** 2)
+
+
+def photograph(darkness, noise=2.0, seed=0):
+    rng = np.random.default_rng(seed)
+    colour = np.array([200, 120, 50]) - darkness[..., None] * [25, 50, 10]
+    return (colour + rng.normal(0, noise, colour.shape)).round().clip(0, 255).astype(np.uint8)
+
+
+def across(size, degrees):
+    """Each pixel's signed distance from a line through the middle, and that line's normal."""
+    normal = np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
+    return (np.moveaxis(np.indices((size, size)), 0, -1) - size / 2 - 0.3) @ normal, normal
+
+
+def straight_vessel(width, degrees, reflex=0.0, blur=1.0, noise=2.0, seed=0):
+    """A photograph, and a rough line across its vessel: slanted, and off centre."""
+    distance, normal = across(160, degrees)
+    image = photograph(band(distance, width, blur) - reflex * streak(distance, width), noise, seed)
+    slant = normal + 0.35 * normal[::-1] * [1, -1]
+    return image, 80 - slant * (0.7 * width + 3), 80 + slant * (0.9 * width + 4)
+
+
+def case_of(image, vessels, arteries, diameter, centre):
+    """A case with a known mask and known classes."""
+    fov = np.ones(vessels.shape, bool)
+    measurements = Measurements(
+        disc_diameter=diameter,
+        disc_source="drawn" if centre else "estimated",
+        disc_centre=centre,
+        calibre=diameter / 14,
+        calibre_source="estimated",
+    )
+    classes = ArteryMap.of(Frame.around(fov, 1), np.where(arteries, 5.0, -5.0))
+    return Case(
+        Photograph.of_array(image), fov, Record(measurements=measurements), vessels, classes
+    )
+
+
+def spokes(artery_widths, vein_widths, degrees=0.0, diameter=220, fork_at=None):
+    """Vessels running out from a disc, arteries with a reflex. The first may fork, at a radius."""
+    size = round(3.7 * diameter)
+    z = (np.arange(size) - size / 2)[None] + 1j * (np.arange(size) - size / 2)[:, None]
+    pairs = zip(artery_widths, vein_widths, strict=True)
+    vessels = [(width, index == 0) for pair in pairs for index, width in enumerate(pair)]
+    darkness, mask, arteries = np.zeros(z.shape), np.zeros(z.shape, bool), np.zeros(z.shape, bool)
+    for index, (width, is_artery) in enumerate(vessels):
+        local = z * np.exp(-1j * (np.radians(degrees) + 2 * np.pi * index / len(vessels)))
+        rays = [(local - 0.5 * diameter, width, np.inf)]
+        if fork_at and index == 0:
+            turns = np.exp([0.35j, -0.35j])
+            rays = [(local - 0.5 * diameter, width, (fork_at - 0.5) * diameter)]
+            rays += [((local - fork_at * diameter) * turn, 0.8 * width, np.inf) for turn in turns]
+        for ray, own_width, end in rays:
+            distance = np.abs(ray - np.clip(ray.real, 0, end))
+            profile = band(distance, own_width) - 0.35 * is_artery * streak(distance, own_width)
+            darkness = np.maximum(darkness, profile)
+            mask |= distance < own_width / 2
+            arteries |= is_artery & (distance < own_width)
+    return case_of(photograph(darkness), mask, arteries, diameter, (size / 2, size / 2))
+
+
+def sine_vessel(amplitude, period, degrees):
+    """A case with one winding vessel, and its true arc over chord."""
+    along = np.linspace(-300, 300, 2000)
+    curve = along + 1j * amplitude * np.cos(2 * np.pi * along / period)
+    truth = np.abs(np.diff(curve)).sum() / abs(curve[-1] - curve[0])
+    curve = curve * np.exp(1j * np.radians(degrees)) + 380 + 380j
+    mask = np.zeros((760, 760), np.uint8)
+    points = np.round(np.column_stack([curve.real, curve.imag]) * 16).astype(np.int32)
+    cv2.polylines(mask, [points], False, 1, 8, shift=4)
+    image = photograph(cv2.GaussianBlur(mask.astype(float), (0, 0), 1))
+    return case_of(image, mask > 0, mask > 0, 200, None), truth

@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from phantoms import case_of, photograph, sine_vessel, spokes
+
+import napari_vesselcrf as vc
+from napari_vesselcrf.morphometry.classes import ClassEdit
+from napari_vesselcrf.morphometry.equivalents import knudtson
+from napari_vesselcrf.morphometry.summary import fractal_dimension
+from napari_vesselcrf.morphometry.tortuosity import tortuosity
+from napari_vesselcrf.review.corrections import Corrections
+
+ARTERIES, VEINS = [14, 9, 12, 8, 11, 10, 6], [18, 11, 15, 10, 13, 12, 7]
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return spokes(ARTERIES, VEINS)
+
+
+def test_knudtsons_formula():
+    assert knudtson([1] * 6, "artery") == pytest.approx(1.7484, abs=1e-4)
+    assert knudtson([1] * 6, "vein") == pytest.approx(2.1376, abs=1e-4)
+    assert knudtson([3, 9, 4], "vein") == pytest.approx(0.95 * np.hypot(4, 0.95 * np.hypot(3, 9)))
+
+
+@pytest.mark.parametrize(("degrees", "fork_at"), [(0, None), (17, None), (45, None), (71, 1.3)])
+def test_equivalents_use_the_six_widest_vessels_once_each(degrees, fork_at):
+    values = vc.measure(spokes(ARTERIES, VEINS, degrees, fork_at=fork_at)).summary.values
+    crae, crve = knudtson(ARTERIES[:6], "artery"), knudtson(VEINS[:6], "vein")
+    assert (values["crae_px"], values["crve_px"]) == pytest.approx((crae, crve), rel=0.015)
+    assert values["avr"] == pytest.approx(crae / crve, rel=0.015)
+    assert values["arteries_used"] == values["veins_used"] == 6
+
+
+def test_a_broken_vessel_still_counts_once(tree):
+    broken = tree.segmented.copy()
+    broken[390:425, 675:687] = False
+    values = vc.measure(replace(tree, segmented=broken)).summary.values
+    assert values["crae_px"] == pytest.approx(knudtson(ARTERIES[:6], "artery"), rel=0.015)
+
+
+@pytest.mark.parametrize("degrees", [0, 22, 45, 100])
+@pytest.mark.parametrize(("amplitude", "period"), [(0, 200), (20, 200), (25, 120)])
+def test_arc_over_chord_at_any_rotation(amplitude, period, degrees):
+    case, truth = sine_vessel(amplitude, period, degrees)
+    assert vc.measure(case).summary.values["arc_over_chord"] == pytest.approx(truth, rel=0.005)
+
+
+def test_curvature_and_tortuosity_density_of_circular_arcs():
+    half_circle = 50 * np.exp(1j * np.linspace(np.pi, 0, 200))
+    s_curve = np.append(half_circle, 100 + half_circle[1:].conj())
+    one, two = (tortuosity(np.column_stack([z.real, z.imag]), 100) for z in (half_circle, s_curve))
+    assert (one.squared_curvature, one.density) == pytest.approx((4, 0), abs=0.01)
+    assert two.density == pytest.approx(0.5 * 2 * (np.pi / 2 - 1) / np.pi, rel=0.03)
+
+
+def test_fractal_dimension_of_a_line_and_a_plane():
+    assert fractal_dimension(np.argwhere(np.eye(1024))) == pytest.approx(1)
+    assert fractal_dimension(np.argwhere(np.ones((512, 512)))) == pytest.approx(2)
+
+
+def test_microns_always_name_their_source(tree):
+    def scale(case):
+        values = vc.measure(case).summary.values
+        assert values["crae_um"] == pytest.approx(values["crae_px"] * values["um_per_px"])
+        return values["um_per_px"], values["scale_source"]
+
+    def with_spacing(microns):
+        return replace(tree, photograph=replace(tree.photograph, microns_per_pixel=microns))
+
+    assert scale(tree) == (1800 / 220, "assumed 1800 µm disc")
+    assert scale(with_spacing(7.5)) == (7.5, "DICOM pixel spacing")
+    assert scale(with_spacing(7.5).noting(microns_per_pixel=9)) == (9, "given")
+    assert "implausible" in scale(with_spacing(1000))[1]
+
+
+def test_class_edits_change_the_equivalents(tree):
+    excluded = tree.edited(class_edits=[ClassEdit(point=(407, 690), kind="excluded")])
+    crae = vc.measure(excluded).summary.values["crae_px"]
+    assert crae == pytest.approx(knudtson(ARTERIES[1:], "artery"), rel=0.015)
+
+
+def test_reusing_earlier_measures_changes_nothing(tree):
+    edited = tree.corrected(Corrections(background=np.arange(380 * 814, 400 * 814)))
+    assert vc.measure(edited, vc.measure(tree)).summary == vc.measure(edited).summary
+
+
+def test_what_cannot_be_measured_is_empty_with_the_reason(tree):
+    no_disc = tree.edited(measurements=tree.record.measurements.with_disc_line(None))
+    half_in_view = replace(tree, fov=tree.fov & (np.arange(814) < 400))
+    nothing = np.zeros((300, 300), bool)
+    for case, reason in [
+        (no_disc, "no optic disc"),
+        (half_in_view, "of zone B is in view"),
+        (spokes([12] * 3, [15] * 3), "needs 4"),
+        (case_of(photograph(nothing * 0), nothing, nothing, 60, (150, 150)), "has 0"),
+    ]:
+        summary = vc.measure(case).summary
+        assert summary.values["avr"] is summary.values["crae_px"] is None
+        assert reason in summary.reasons["avr"]
+        assert {name for name, value in summary.values.items() if value is None} == set(
+            summary.reasons
+        )
+
+
+def test_the_eye_follows_the_macula(fundus):
+    eyes = [
+        vc.measure(vc.analyse(image)).summary.values["eye"] for image in (fundus, fundus[:, ::-1])
+    ]
+    assert eyes == ["left", "right"]
