@@ -71,7 +71,8 @@ def reflex() -> None:
     print(
         f"Repair all: reflex miss {counts[1] / counts[0]:.1%} to {counts[2] / counts[0]:.1%}, "
         f"{counts[4] / counts[3]:.1%} of added pixels are vessel, F1 {np.mean(changes):+.4f} and "
-        f"falls on {sum(change < 0 for change in changes)}, {counts[5] / len(changes):.0f} failures each"
+        f"falls on {sum(change < 0 for change in changes)} (worst {min(changes):+.5f}), "
+        f"{counts[5] / len(changes):.0f} failures each"
     )
 
 

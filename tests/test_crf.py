@@ -18,7 +18,7 @@ def brute_force(crf, score, feature):
 
 
 @pytest.mark.parametrize(
-    ("seed", "weight", "theta_p"), [(0, 1, 2), (1, 2, 4), (2, 3, 9), (3, 0.5, 1)]
+    ("seed", "weight", "theta_p"), [(0, 1, 2), (1, 2, 4), (2, 3, 9), (3, 0.5, 1.5)]
 )
 def test_inference_agrees_with_every_pair_summed(seed, weight, theta_p):
     rng = np.random.default_rng(seed)

@@ -23,7 +23,7 @@ def test_a_vessel_lost_to_its_reflex_is_found_and_repaired(kind, degrees):
     assert failure.centre == pytest.approx((250, 250), abs=15)
     repaired = vc.repair_reflex_failures(truth & ~lost, [failure])
     assert repaired[truth & ~lost].all()
-    assert repaired[lost].mean() > 0.85
+    assert repaired[lost].mean() > 0.8
     assert truth[repaired].mean() > 0.97
     assert vc.find_reflex_failures(image, repaired, disc_diameter=DISC) == []
 

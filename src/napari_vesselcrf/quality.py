@@ -55,7 +55,7 @@ def check_fundus(look: Look, measurements: Measurements, vessel_share: float) ->
     if vessel_share < FEWEST_VESSELS and measurements.disc_source != "given":
         raise VesselError("No vessels were found: this does not look like a fundus photograph.")
     odd = look.busyness > (0.125 if look.has_aperture else 0.085) or look.blueness > 1.5
-    featureless = look.detail < 0.008 or look.burnt > 0.3
+    featureless = look.detail < 0.008 or (look.burnt > 0.3 and not look.has_aperture)
     if measurements.disc is None and (odd or (unmeasured and featureless)):
         raise VesselError(
             "This does not look like a fundus photograph: it has no optic disc, "

@@ -3,8 +3,10 @@
 Kernels are serial and release the GIL: numba's parallel mode can abort napari.
 """
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -24,8 +26,17 @@ def limit_threads(count: int) -> None:
 
 
 def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(function, items))
+    """``function`` must not call this again: it would wait for the threads that it occupies."""
+    count = thread_count()
+    return list(
+        map(function, items) if count == 1 else _pool(count, os.getpid()).map(function, items)
+    )
+
+
+@cache
+def _pool(count: int, process: int) -> ThreadPoolExecutor:
+    """A forked process inherits the pool but not its threads, so each process has its own."""
+    return ThreadPoolExecutor(count)
 
 
 def bands(height: int) -> list[tuple[int, int]]:

@@ -15,9 +15,11 @@ from napari_vesselcrf.arrays import Array, Plane, sample
 REACH = 1.6  # in rough widths, on each side of the centre
 POSITIONS = np.linspace(-REACH, REACH, 65)
 _ALONG = np.linspace(-0.5, 0.5, 9)
-# Level, slope, depth, centre, half width, blur, streak height, streak width, streak offset.
-_LOWEST = np.array([-9, -9, 0.2, -0.6, 0.12, 0.02, 0, 0.04, -0.12])
-_HIGHEST = np.array([9, 9, 6, 0.6, 1.0, 0.8, 3, 0.2, 0.12])
+# Level, slope, depth, centre, half width, blur, streak height, streak width, streak offset, dome.
+_LOWEST = np.array([-9, -9, 0.2, -0.6, 0.12, 0.02, 0, 0.04, -0.12, 0])
+_HIGHEST = np.array([9, 9, 6, 0.6, 1.0, 0.8, 3, 0.2, 0.12, 2.0])
+CLEARLY_BETTER = 0.7  # share of the squared error that the streak must get below
+ROUNDER = 0.95  # likewise for a rounded band under a streak
 _PLAIN = 6  # terms without the streak
 
 
@@ -53,16 +55,23 @@ def fit_widths(green: Plane, centres: Array, normals: Array, rough_widths: Array
     level = np.where(used, profile, floor).max(axis=1, keepdims=True)
     contrast = np.maximum(level - floor, 1e-3)
     observed = (profile - level) / contrast
-    start = np.tile([0, 0, 1, 0, 0.5, 0.15, 0, 0.12, 0.0], (len(profile), 1))
+    start = np.tile([0, 0, 1, 0, 0.5, 0.15, 0, 0.12, 0.0, 0.0], (len(profile), 1))
     plain, plain_error = _least_squares(observed, used, start, _PLAIN)
     start = plain.copy()
     start[:, 2] *= 1.15
     start[:, 6] = 0.3
-    streaked, streaked_error = _least_squares(observed, used, start, start.shape[1])
-    better = streaked_error < 0.45 * plain_error
+    streaked, streaked_error = _least_squares(observed, used, start, _PLAIN + 3)
+    better = streaked_error < CLEARLY_BETTER * plain_error
     terms = np.where(better[:, None], streaked, plain)
     error = np.where(better, streaked_error, plain_error)
-    half_width, peak = _half_width_at_half_depth(terms[:, 4], terms[:, 5])
+    if better.any():  # a streak hides how rounded the band is, and a flat band would be too wide
+        domed, domed_error = _least_squares(
+            observed[better], used[better], terms[better], _PLAIN + 4
+        )
+        rounder = domed_error < ROUNDER * error[better]
+        chosen = np.flatnonzero(better)[rounder]
+        terms[chosen], error[chosen] = domed[rounder], domed_error[rounder]
+    half_width, peak = _half_width_at_half_depth(*terms.T[[4, 5, 9]])
     depth = terms[:, 2] * peak
     return Fits(
         width=2 * half_width * rough_widths,
@@ -96,23 +105,25 @@ def _band(x: Array, half: Array, blur: Array) -> Array:
 
 def _model(terms: Array) -> tuple[Array, Array]:
     """The modelled profiles, and their derivatives as (profiles, terms, positions)."""
-    level, slope, depth, centre, half, blur, height, spread, shift = terms.T[..., None]
+    level, slope, depth, centre, half, blur, height, spread, shift, dome = terms.T[..., None]
     x = POSITIONS - centre
-    band = _band(x, half, blur)
+    rounding = np.exp(-dome * x**2)
+    band = _band(x, half, blur) * rounding
     left, right, along = (x + half) / blur, (x - half) / blur, (x - shift) / spread
     left_edge, right_edge, streak = np.exp(-0.5 * np.minimum(np.square([left, right, along]), 80))
-    steepness = depth / (np.sqrt(2 * np.pi) * blur)
+    steepness = depth * rounding / (np.sqrt(2 * np.pi) * blur)
     streak_slope = height * streak * along / spread
     derivatives = np.broadcast_arrays(
         1.0,
         POSITIONS,
         -band,
-        steepness * (left_edge - right_edge) + streak_slope,
+        steepness * (left_edge - right_edge) + streak_slope - 2 * depth * band * dome * x,
         -steepness * (left_edge + right_edge),
         steepness * (left_edge * left - right_edge * right),
         streak,
         streak_slope * along,
         streak_slope,
+        depth * band * x**2,
     )
     return level + slope * POSITIONS - depth * band + height * streak, np.stack(derivatives, axis=1)
 
@@ -146,11 +157,11 @@ def _least_squares(observed: Array, used: Array, terms: Array, free: int) -> tup
     return terms, error
 
 
-def _half_width_at_half_depth(half: Array, blur: Array) -> tuple[Array, Array]:
+def _half_width_at_half_depth(half: Array, blur: Array, dome: Array) -> tuple[Array, Array]:
     peak = _band(np.zeros_like(half), half, blur)
-    low, high = half * 0.99, half + 1.2 * blur
+    low, high = half * 0.5, half + 1.2 * blur
     for _ in range(14):
         middle = (low + high) / 2
-        inside = _band(middle, half, blur) > peak / 2
+        inside = _band(middle, half, blur) * np.exp(-dome * middle**2) > peak / 2
         low, high = np.where(inside, middle, low), np.where(inside, high, middle)
     return (low + high) / 2, peak

@@ -33,6 +33,7 @@ def segment(
     from napari_vesselcrf.batch.run import run_cohort
     from napari_vesselcrf.io.images import read_mask
     from napari_vesselcrf.model.file import SHIPPED_MODELS, identity, load_model
+    from napari_vesselcrf.warm_up import warm_up
 
     for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
         if value is not None:
@@ -55,6 +56,7 @@ def segment(
 
     failed = unchanged = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    warm_up(load_model(model), console.print)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     outcomes = run_cohort(found, out, settings, report=report, workers=workers, scheduler=scheduler)
     with (

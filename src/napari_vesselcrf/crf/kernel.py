@@ -5,8 +5,9 @@ import numba
 import numpy as np
 
 from napari_vesselcrf.arrays import Array, Plane
-from napari_vesselcrf.threads import bands, in_threads
+from napari_vesselcrf.threads import in_threads, thread_count
 
+LANES = 2  # grids that threads spread to; fixed, so that sums are the same on any machine
 # Cells are one deviation wide. Spreading to them and reading back each add a variance of 1/6.
 _TAPS = np.exp(-(np.arange(-2, 3, dtype=np.float32) ** 2) / (2 * (1 - 2 / 6)))
 
@@ -35,24 +36,35 @@ class Kernel:
         return self.read(grid, self.everywhere).reshape(values.shape)
 
     def new_grid(self) -> Array:
-        return np.zeros(self._grid_shape, np.float32)
+        return np.zeros((LANES, *self._grid_shape), np.float32)
 
     def spread(self, grid: Array, runs: Array, values: Array) -> None:
-        _spread(grid, self._depth, self._norm, self._step, runs, values)
+        def spread_lane(job: tuple[Array, tuple[Array, int]]) -> None:
+            lane, (part, start) = job
+            _spread(lane, self._depth, self._norm, self._step, part, values[start:])
 
-    def read(self, grid: Array, runs: Array) -> Array:
+        in_threads(spread_lane, zip(grid, _shares(runs, LANES), strict=True))
+
+    def read(self, lanes: Array, runs: Array) -> Array:
+        grid = lanes.sum(axis=0)
         blurred = cv2.sepFilter2D(grid, -1, _TAPS, _TAPS, borderType=cv2.BORDER_CONSTANT)
         cells = blurred.reshape(-1, grid.shape[2])
         cells = cv2.sepFilter2D(cells, -1, _TAPS, _TAPS[2:3], borderType=cv2.BORDER_CONSTANT)
-        starts = np.concatenate([[0], np.cumsum(runs[:, 2] - runs[:, 1])])
-        values = np.empty(starts[-1], np.float32)
+        values = np.empty((runs[:, 2] - runs[:, 1]).sum(), np.float32)
 
-        def read_band(band: tuple[int, int]) -> None:
-            part, out = runs[band[0] : band[1]], values[starts[band[0]] :]
+        def read_share(share: tuple[Array, int]) -> None:
+            part, out = share[0], values[share[1] :]
             _read(cells.reshape(grid.shape), self._depth, self._norm, self._step, part, out)
 
-        in_threads(read_band, bands(len(runs)))
+        in_threads(read_share, _shares(runs, thread_count()))
         return values
+
+
+def _shares(runs: Array, count: int) -> list[tuple[Array, int]]:
+    """The runs in ``count`` parts, each with the index of its first value."""
+    parts = np.array_split(runs, count)
+    starts = np.cumsum([0, *((part[:, 2] - part[:, 1]).sum() for part in parts[:-1])])
+    return list(zip(parts, starts.tolist(), strict=True))
 
 
 def runs_of(chosen: Array) -> Array:
@@ -68,15 +80,17 @@ def _cell(position: np.float32) -> tuple[np.uint32, np.float32]:
     return whole, position - np.float32(whole)
 
 
+# Both kernels go through one row of cells for each row of pixels, which halves the work per pixel.
+
+
 @numba.njit(nogil=True, cache=True, fastmath=True)
 def _spread(
     grid: Array, depth: Plane, norm: Plane, step: np.float32, runs: Array, values: Array
 ) -> None:
     cells, index = grid.reshape(len(grid), -1), np.uint64(0)
     one, across = np.uint64(1), np.uint64(grid.shape[2])
-    for row, first, last in runs:
-        y, down = _cell(np.float32(row) * step)
-        upper, lower = cells[y], cells[y + one]
+    line = np.zeros(cells.shape[1], np.float32)
+    for run, (row, first, last) in enumerate(runs):
         for column in range(np.uint64(first), np.uint64(last)):
             x, right = _cell(np.float32(column) * step)
             z, deep = _cell(depth[row, column])
@@ -84,12 +98,15 @@ def _spread(
             index += one
             at, beside = x * across + z, value * right
             for cell, share in ((at, value - beside), (at + across, beside)):
-                far = share * deep
-                near = share - far
-                upper[cell] += near - near * down
-                upper[cell + one] += far - far * down
-                lower[cell] += near * down
-                lower[cell + one] += far * down
+                line[cell] += share - share * deep
+                line[cell + one] += share * deep
+        if run + 1 == len(runs) or runs[run + 1, 0] != row:
+            y, down = _cell(np.float32(row) * step)
+            upper, lower = cells[y], cells[y + one]
+            for cell in range(len(line)):
+                upper[cell] += line[cell] - line[cell] * down
+                lower[cell] += line[cell] * down
+            line[:] = 0
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
@@ -98,24 +115,18 @@ def _read(
 ) -> None:
     cells, index = grid.reshape(len(grid), -1), np.uint64(0)
     one, across = np.uint64(1), np.uint64(grid.shape[2])
-    for row, first, last in runs:
-        y, down = _cell(np.float32(row) * step)
-        upper, lower = cells[y], cells[y + one]
+    line = np.empty(cells.shape[1], np.float32)
+    for run, (row, first, last) in enumerate(runs):
+        if run == 0 or runs[run - 1, 0] != row:
+            y, down = _cell(np.float32(row) * step)
+            upper, lower = cells[y], cells[y + one]
+            for cell in range(len(line)):
+                line[cell] = upper[cell] + (lower[cell] - upper[cell]) * down
         for column in range(np.uint64(first), np.uint64(last)):
             x, right = _cell(np.float32(column) * step)
             z, deep = _cell(depth[row, column])
             at = x * across + z
-            above = _bilinear(upper, at, across, right, deep)
-            below = _bilinear(lower, at, across, right, deep)
-            values[index] = (above + (below - above) * down) * norm[row, column]
+            near = line[at] + (line[at + one] - line[at]) * deep
+            far = line[at + across] + (line[at + across + one] - line[at + across]) * deep
+            values[index] = (near + (far - near) * right) * norm[row, column]
             index += one
-
-
-@numba.njit(inline="always")
-def _bilinear(
-    cells: Array, at: np.uint64, across: np.uint64, right: np.float32, deep: np.float32
-) -> np.float32:
-    one, beside = np.uint64(1), at + across
-    left_value = cells[at] + (cells[at + one] - cells[at]) * deep
-    right_value = cells[beside] + (cells[beside + one] - cells[beside]) * deep
-    return left_value + (right_value - left_value) * right

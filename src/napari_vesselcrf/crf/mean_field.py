@@ -15,10 +15,13 @@ def mean_field(score: Plane, kernel: Kernel, weight: float, iterations: int) -> 
     kernel.spread(grid, kernel.everywhere, beliefs.ravel())
     # A message is about ±weight at most, so most pixels cannot change their belief.
     undecided = np.abs(score) < weight + SETTLED
-    runs, own, beliefs = runs_of(undecided), score[undecided], beliefs[undecided]
+    runs, half_score, beliefs = runs_of(undecided), 0.5 * score[undecided], beliefs[undecided]
     for _ in range(iterations - 1):
-        updated = np.tanh(0.5 * (own + weight * kernel.read(grid, runs)))
-        kernel.spread(grid, runs, updated - beliefs)
+        updated = kernel.read(grid, runs)
+        updated *= 0.5 * weight
+        updated += half_score
+        np.tanh(updated, out=updated)
+        kernel.spread(grid, runs, np.subtract(updated, beliefs, out=beliefs))
         beliefs = updated
     log_odds = kernel.read(grid, kernel.everywhere).reshape(score.shape)
     log_odds *= weight

@@ -22,9 +22,10 @@ from napari_vesselcrf.gui.steps.review import ReviewStep
 from napari_vesselcrf.gui.steps.segment import SegmentStep
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.steps.worklist_bar import WorklistBar
-from napari_vesselcrf.gui.warm_up import warm_up
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
+from napari_vesselcrf.model.file import SHIPPED_MODELS, load_model
 from napari_vesselcrf.review.corrections import Corrections
+from napari_vesselcrf.warm_up import warm_up
 
 STYLE = """
 QPushButton#heading { text-align: left; font-weight: bold; }
@@ -65,7 +66,7 @@ class VesselPanel(QWidget):
             queue.activity.connect(self._show_activity)
         self._listen_to(napari_viewer)
         self._enter(self._open)
-        session.findings.jobs.submit(lambda _: warm_up())
+        session.findings.jobs.submit(lambda _: [warm_up(load_model(n)) for n in SHIPPED_MODELS])
 
     def _lay_out(self) -> None:
         button = self._bench.button

@@ -59,7 +59,7 @@ def keep_draft(case: Case, home: Path | None, unsaved: bool) -> None:
 def open_case(path: Path, photograph: Path | None = None) -> Opened:
     case = read_case(path, photograph)
     if path.parent != drafts_folder():
-        return _with_draft(Opened(case, path, case), case.photograph)
+        return _with_draft(Opened(case, path, None if photograph else case), case.photograph)
     home = read_document(path).belongs_at
     return Opened(case, (path.parent / home).resolve() if home else None, None)
 

@@ -100,12 +100,15 @@ class Worklist(QObject):
     def _opener(self, index: int, consume: bool) -> Callable[[], Opened]:
         session, source, home = self._session, self.entries[index].source, self._home(index)
         kept, model, engine = session.kept, session.model, session.engine
-        recipe = (home, kept and kept.record.measurements, model, engine)
 
         def opener() -> Opened:
+            written = home.stat().st_mtime_ns if home.exists() else None
+            recipe = (home, written, kept and kept.record.measurements, model, engine)
             prepared, self._prepared = self._prepared, None
             if consume and prepared and prepared[0] == recipe:
-                return prepared[1]
+                drafted = storage.draft_path(prepared[1].case.photograph, home).exists()
+                if not drafted:
+                    return prepared[1]
             opened = storage.open_source(source, home, kept)
             if opened.case.segmented is None:
                 try:

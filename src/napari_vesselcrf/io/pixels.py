@@ -44,7 +44,8 @@ def as_rgb(image: ArrayLike) -> Rgb:
 def green_plane(image: ArrayLike, window: Window = (slice(None), slice(None))) -> Plane:
     """The green or grey levels in ``window``, at their full precision."""
     pixels = _channels_last(image)[window]
-    return np.nan_to_num(pixels[..., 1 if pixels.shape[2] >= 3 else 0].astype(np.float32), False)
+    green = pixels[..., 1 if pixels.shape[2] >= 3 else 0]
+    return (np.nan_to_num(green) if green.dtype.kind == "f" else green).astype(np.float32)
 
 
 def as_mask(mask: ArrayLike, shape: Shape, name: str) -> Mask:

@@ -22,7 +22,8 @@ CLASS_COLOURS: dict[VesselClass, str] = {
     "excluded": "#b0b0b0",
 }
 LEVELS_PER_LOG_ODDS = 12
-COUPLING = 1.0  # how much a straight continuation is worth, in log-odds × disc diameters
+COUPLING = 1.3  # how much a straight continuation is worth, in log-odds × disc diameters
+FORK_COUPLING = 0.6
 
 
 class ClassEdit(Frozen):
@@ -59,15 +60,17 @@ class ArteryMap:
 def classify(
     graph: Graph, arteries: ArteryMap, disc_diameter: float, edits: Sequence[ClassEdit] = ()
 ) -> list[VesselClass]:
-    """Pool the evidence along each segment, then along the chains that segments form."""
+    """Pool the evidence along each segment, then over the trees that segments form."""
     if not graph.segments:
         return []
     counts = np.array([len(segment.points) for segment in graph.segments])
     log_odds = arteries.at(np.concatenate([segment.points for segment in graph.segments]))
     lengths = np.array([segment.length for segment in graph.segments]) / disc_diameter
     evidence = np.add.reduceat(log_odds, counts.cumsum() - counts) / counts * lengths
+    ties = [(a, b, COUPLING * fit**2) for a, b, fit in graph.links]
+    ties += [(branch, stem, FORK_COUPLING) for branch, stem in graph.forks]
     classes: list[VesselClass] = [
-        "artery" if belief > 0 else "vein" for belief in _propagate(evidence, graph.links)
+        "artery" if belief > 0 else "vein" for belief in _propagate(evidence, ties)
     ]
     for edit in edits:
         if (index := segment_at(graph, edit.point, disc_diameter / 40)) is not None:
@@ -76,12 +79,12 @@ def classify(
 
 
 def _propagate(evidence: Array, links: list[tuple[int, int, float]]) -> Array:
-    """Max-product belief propagation, which is exact on chains."""
+    """Max-product belief propagation, which is exact on trees."""
     if not links:
         return evidence
-    first, second, fit = (np.array(column) for column in zip(*links, strict=True))
+    first, second, strength = (np.array(column) for column in zip(*links, strict=True))
     senders, receivers = np.append(first, second), np.append(second, first)
-    limit = np.tile(COUPLING * fit**2, 2)
+    limit = np.tile(strength, 2)
     messages, beliefs = np.zeros(len(senders)), evidence
     for _ in range(15):
         messages = np.clip(beliefs[senders] - np.roll(messages, len(links)), -limit, limit)

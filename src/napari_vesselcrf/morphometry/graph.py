@@ -44,6 +44,7 @@ class Graph:
     segments: list[Segment]
     junctions: list[tuple[int, int]]  # for each segment's two ends; 0 at a free end
     links: list[tuple[int, int, float]]  # segments that run on through a junction, and how straight
+    forks: list[tuple[int, int]]  # a branch, and the segment that it leaves
     skeleton: Array  # (n, 2) pixels, at the working size
     memory: dict[tuple, Segment]  # by skeleton path, so that an edit re-measures only what it moved
 
@@ -73,7 +74,7 @@ def build_graph(
     segments, junctions = [known[key] for key in keys], [path.junctions for path in paths]
     skeleton = np.concatenate([np.empty((0, 2), int), *(path.pixels for path in paths)])
     memory = dict(zip(keys, segments, strict=True))
-    return Graph(segments, junctions, _links(segments, junctions), skeleton, memory)
+    return Graph(segments, junctions, *connect(segments, junctions), skeleton, memory)
 
 
 def _segment(
@@ -131,17 +132,17 @@ def typical_width(widths: Array) -> float | None:
     return float(ordered[trim : len(ordered) - trim].mean()) if len(ordered) else None
 
 
-def _links(
+def connect(
     segments: list[Segment], junctions: list[tuple[int, int]]
-) -> list[tuple[int, int, float]]:
-    """At each junction, pair the segments that continue one another best."""
+) -> tuple[list[tuple[int, int, float]], list[tuple[int, int]]]:
+    """At each junction, pair the segments that continue one another best; the rest branch off."""
     meeting = defaultdict(list)
     for index, (segment, ends) in enumerate(zip(segments, junctions, strict=True)):
         for junction, points in zip(ends, (segment.points, segment.points[::-1]), strict=True):
             if junction:
                 heading = complex(*(points[min(8, len(points) - 1)] - points[0]))
                 meeting[junction].append((index, heading / (abs(heading) or 1), segment.mask_width))
-    links = []
+    links, forks = [], []
     for arms in meeting.values():
         pairs = [
             (-(a[1] * b[1].conjugate()).real - 0.5 * abs(a[2] - b[2]) / max(a[2], b[2]), a[0], b[0])
@@ -152,4 +153,9 @@ def _links(
             if fit > 0.4 and first != second and not taken & {first, second}:
                 links.append((first, second, fit))
                 taken |= {first, second}
-    return links
+        if len(arms) == 3:  # four arms are a crossing
+            widest = max(
+                (arm for arm in arms if arm[0] in taken or not taken), key=lambda arm: arm[2]
+            )
+            forks += [(arm[0], widest[0]) for arm in arms if arm[0] not in taken | {widest[0]}]
+    return links, forks

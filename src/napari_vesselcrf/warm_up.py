@@ -1,0 +1,30 @@
+"""Compile the kernels before they are needed. It takes seconds once, and is then cached."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba.core import event
+
+from napari_vesselcrf.model.file import Model
+from napari_vesselcrf.parameters import Parameters
+
+
+class _Announcer(event.Listener):
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        self._announce: Callable[[str], None] | None = announce
+
+    def on_start(self, _: event.Event) -> None:
+        if self._announce:
+            self._announce("Preparing for this computer; only the first run waits for this.")
+        self._announce = None
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def warm_up(model: Model, announce: Callable[[str], None] = lambda _: None) -> None:
+    image = np.random.default_rng(0).integers(255, size=(64, 64, 3), dtype=np.uint8)
+    parameters = Parameters(**dict.fromkeys(Parameters.model_fields, 3))
+    with event.install_listener("numba:compile", _Announcer(announce)):
+        unary = model.unary(image, np.ones((64, 64), bool), parameters)
+        model.crf.solve(unary.score, unary.pairwise_feature)
