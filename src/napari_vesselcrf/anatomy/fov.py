@@ -63,7 +63,8 @@ def _outline(small: Rgb) -> Array | None:
     if field is None:
         return None
     field = cv2.fillConvexPoly(field * 0, _hull(_without_notch(field)), (1,))
-    return _hull(_with_dim_sides(field, nearby < 0.5 * bright))[:, 0].astype(float)
+    step = cv2.morphologyEx(difference, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) / bright
+    return _hull(_with_dim_sides(field, step))[:, 0].astype(float)
 
 
 def _hull(region: Array) -> Array:
@@ -71,26 +72,29 @@ def _hull(region: Array) -> Array:
     return cv2.convexHull(np.concatenate(contours))
 
 
-def _with_dim_sides(field: Array, dim: Mask) -> Array:
+def _with_dim_sides(field: Array, step: Array) -> Array:
     """Complete the aperture's circle wherever the field fades away instead of ending."""
     edge = cv2.findContours(field, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
     edge = edge[((edge > 0) & (edge < np.subtract(field.shape[::-1], 1))).all(axis=1)]
+    heights = step[edge[:, 1], edge[:, 0]]
+    edge = edge[heights >= min(np.median(heights), 0.3)] if len(edge) else edge
     circle = _best_circle(edge[::4].astype(float)) if len(edge) > 200 else None
     if circle is None:
         return field
     x, y, radius = np.round(circle * 16).astype(int).tolist()
     aperture = cv2.circle(field * 0, (x, y), radius, (1,), cv2.FILLED, shift=4)
     aperture[~field.any(axis=1)] = 0  # cameras cut the circle off at the top and bottom
-    count, gaps = cv2.connectedComponents(aperture & ~cv2.dilate(field, disk(2)))
-    shore = cv2.dilate(field, disk(4)).view(bool) & (gaps > 0)
-    fades = np.bincount(gaps[shore], dim[shore] - 0.5, count) > 0
+    count, gaps = cv2.connectedComponents(aperture & ~cv2.dilate(field, disk(1)))
+    shore = cv2.dilate(field, disk(3)).view(bool) & (gaps > 0)
+    fades = np.bincount(gaps[shore], (step[shore] < 0.25) - 0.5, count) > 0
+    fades &= np.bincount(gaps.ravel()) > 0.005 * field.sum()  # less is only an imperfect circle
     return field | fades[gaps]
 
 
 def _best_circle(points: Array) -> Array | None:
     """The (x, y, radius) that most points lie on, from circles through spread triples."""
     count = len(points)
-    starts, strides = np.arange(0, count, 6), np.array([count // 8, count // 5, count // 3])
+    starts, strides = np.arange(0, count, 4), np.array([count // 8, count // 5, count // 3])
     triples = (starts[:, None, None] + strides[:, None] * np.arange(3)).reshape(-1, 3) % count
     design = np.column_stack([2 * points, np.ones(count)])
     squares = (points**2).sum(axis=1)
@@ -98,7 +102,7 @@ def _best_circle(points: Array) -> Array | None:
     radii = np.sqrt(np.abs(fits[:, 2] + (fits[:, :2] ** 2).sum(axis=1)))
     on_circle = np.abs(np.linalg.norm(points - fits[:, None, :2], axis=2) - radii[:, None]) < 1.5
     best = on_circle.sum(axis=1).argmax()
-    return np.append(fits[best, :2], radii[best]) if on_circle[best].mean() > 0.15 else None
+    return np.append(fits[best, :2], radii[best]) if on_circle[best].mean() > 0.25 else None
 
 
 def _without_notch(field: Array) -> Array:
