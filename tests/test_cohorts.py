@@ -152,3 +152,23 @@ def test_bad_input_gets_one_line_and_no_traceback(fundus_file, tmp_path):
         finished.stderr
         == "vesselcrf: Cannot read absent.json as a model: no such file or directory.\n"
     )
+
+
+def test_a_moved_folder_keeps_its_rows_and_a_mistyped_path_does_not(fundus_file, tmp_path, command):
+    out = tmp_path / "out"
+    fundus_file.with_name("README").write_text("Visit 1")
+    command("segment", fundus_file.parent, tmp_path / "typo.png", "--out", out)
+    assert [row["status"] for row in rows(out)] == ["ok", "failed"]
+    command("segment", fundus_file.parent.rename(tmp_path / "moved"), "--out", out)
+    assert [(row["output"], row["status"]) for row in rows(out)] == [("eye", "ok")]
+
+
+def test_a_name_or_a_scale_that_may_be_a_slip_is_refused(fundus_file, tmp_path, command):
+    shutil.copy(fundus_file, fundus_file.with_name("007.png"))
+    (tmp_path / "t.csv").write_text("File,µm/px\n7,18\ney.png,18\n", encoding="utf-8")
+    with pytest.raises(vc.VesselError, match=r"no row for eye\.png, and its row 'ey\.png'"):
+        command(
+            "segment", fundus_file.parent, "--out", tmp_path, "--measurements", tmp_path / "t.csv"
+        )
+    with pytest.raises(vc.VesselError, match="implausible"):
+        vc.analyse(fundus_file, microns_per_pixel=0.018)

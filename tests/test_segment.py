@@ -173,3 +173,8 @@ def test_the_library_imports_neither_napari_nor_qt_nor_torch():
         "print({'napari', 'qtpy', 'torch'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_mask_given_as_a_photograph_is_refused(result):
+    with pytest.raises(vc.VesselError, match="not look like a fundus"):
+        vc.segment(result.vessels)

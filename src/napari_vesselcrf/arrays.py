@@ -56,8 +56,8 @@ def disk(radius: int) -> Array:
 
 
 def erode(mask: Mask, radius: int) -> Mask:
-    """Erode by a disk. The frame of the picture does not count as an edge."""
-    return cv2.erode(mask.view(np.uint8), disk(radius)).view(bool)
+    """Erode by a disk. The frame of the picture counts as an edge."""
+    return cv2.erode(mask.view(np.uint8), disk(radius), borderValue=0).view(bool)
 
 
 def dilate(mask: Mask, radius: int) -> Mask:

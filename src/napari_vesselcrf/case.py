@@ -11,6 +11,7 @@ from pydantic import Field
 from napari_vesselcrf.anatomy.lines import Line, Point
 from napari_vesselcrf.anatomy.measurements import Measurements, check_length
 from napari_vesselcrf.arrays import Mask
+from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.images import Photograph, open_photograph
 from napari_vesselcrf.morphometry.classes import ArteryMap, ClassEdit
@@ -90,6 +91,17 @@ class Case:
     def edited(self, **changes: Any) -> "Case":
         return self.noting(edited=True, **changes)
 
+    def with_scale(self, microns_per_pixel: float | None) -> "Case":
+        if microns_per_pixel is not None:
+            check_length(microns_per_pixel, "scale", "microns per pixel")
+            disc = microns_per_pixel * self.record.measurements.disc_diameter
+            if not DISC_MICRONS / 4 < disc < DISC_MICRONS * 4:
+                raise VesselError(
+                    f"A scale of {microns_per_pixel:g} µm per pixel is implausible: "
+                    f"the optic disc would be {disc:.0f} µm wide, not about {DISC_MICRONS}."
+                )
+        return self.noting(microns_per_pixel=microns_per_pixel)
+
     def corrected(self, corrections: Corrections) -> "Case":
         return replace(self.edited(), corrections=self.corrections.then(corrections))
 
@@ -113,16 +125,9 @@ def analyse(
     source: PathLike | ArrayLike, *, microns_per_pixel: float | None = None, **options: Any
 ) -> Case:
     """Segment a file or an array into a new case. ``options`` are those of ``segment``."""
-    if microns_per_pixel is not None:
-        check_length(microns_per_pixel, "scale", "microns per pixel")
     is_file = isinstance(source, str | os.PathLike)
     photograph = open_photograph(source) if is_file else Photograph.of_array(source)  # type: ignore[arg-type]
     result = segment(photograph.pixels, **options)
-    record = Record(
-        measurements=result.measurements,
-        overrides=options.get("parameters"),
-        microns_per_pixel=microns_per_pixel,
-    )
-    return Case(photograph, result.fov, record).with_result(
-        result, arteries_for(photograph, result)
-    )
+    record = Record(measurements=result.measurements, overrides=options.get("parameters"))
+    case = Case(photograph, result.fov, record).with_scale(microns_per_pixel)
+    return case.with_result(result, arteries_for(photograph, result))

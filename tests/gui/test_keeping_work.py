@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 from driver import Driver
 from PIL import Image
-from qtpy.QtCore import QEvent
-from qtpy.QtWidgets import QApplication
+from qtpy.QtCore import QEvent, Qt
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QApplication, QComboBox
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.gui import storage
@@ -66,7 +67,8 @@ def test_a_worklist_saves_marks_and_corrections_into_the_table(user, fundus, fun
         ("", ""),
     ]
     np.testing.assert_array_equal(vc.read_mask(results / "eye_vessels.png"), painted)
-    user.press("◀")
+    assert "Cannot read" in table[2]["message"]
+    assert user.panel.worklist_bar.findChild(QComboBox).currentText() == "2/3 other.png (flagged)"
     user.press("◀")
     np.testing.assert_array_equal(user.layer("Vessels").data, painted)
 
@@ -144,3 +146,38 @@ def test_napari_offers_the_sample(user, viewer):
     viewer.open_sample("napari-vesselcrf", "fundus")
     user.settle()
     assert user.record.measurements.disc_source == "proposed"
+
+
+def test_work_follows_a_photograph_between_its_own_case_and_its_folder(
+    segmented, fundus_file, answer
+):
+    painted = paint(segmented)
+    answer(fundus_file.with_suffix(".vesselcrf"))
+    segmented.press("Save case")
+    segmented.open(fundus_file.parent)
+    np.testing.assert_array_equal(segmented.layer("Vessels").data, painted)
+    segmented.session.open_sample()  # leaving by any way brings the table up to date
+    segmented.settle()
+    (row,) = read_table(fundus_file.parent / "vesselcrf-results" / "results.csv", "file")
+    assert row["edited"] == "yes"
+    segmented.press("Done")
+    assert "not from the folder" in segmented.message
+
+
+def test_control_z_takes_paint_back_and_leaves_typed_notes(segmented):
+    paint(segmented)
+    segmented.session.commit(segmented.session.case.noting(note="keep"), undoable=False)
+    segmented.key(Qt.Key.Key_Z, QTest.keyClick, Qt.KeyboardModifier.ControlModifier)
+    assert not segmented.session.case.corrections
+    assert (segmented.record.edited, segmented.record.note) == (False, "keep")
+    np.testing.assert_array_equal(segmented.layer("Vessels").data, segmented.session.case.segmented)
+
+
+def test_a_new_panel_takes_over_from_a_closed_one(segmented, viewer):
+    painted = paint(segmented)
+    viewer.window.remove_dock_widget(segmented.panel)
+    segmented.panel.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    later = Driver(viewer)
+    np.testing.assert_array_equal(later.layer("Vessels").data, painted)
+    assert [layer.name for layer in viewer.layers].count("Vessels") == 1

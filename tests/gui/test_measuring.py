@@ -67,6 +67,11 @@ def test_lines_can_be_moved_snapped_cleared_and_undone(opened):
     moved = opened.record.measurements
     assert (moved.disc_source, moved.calibre_source) == ("drawn", "proposed")
     assert moved.disc_diameter == pytest.approx(length((start, end)) + 15, abs=1.5)
+    body = np.add(start, (0, 30))
+    opened.drag(body, np.add(body, (12, 0)))
+    assert opened.record.measurements.disc_centre == pytest.approx(
+        np.add(moved.disc_centre, (12, 0)), abs=1
+    )
     opened.press("Snap to edges")
     assert opened.record.measurements.unsnapped_lines == moved.calibre_lines
     opened.press("As drawn")

@@ -39,9 +39,13 @@ def find_disc(image: Rgb, fov: Mask, graph: bytes | None = None) -> tuple[Disc |
     size = float(np.clip(rough.diameter, field / 10, field / 3))
     reach = np.full(2, 1.75 * size)
     window = window_around(rough.centre - reach, rough.centre + reach, fov.shape)
+    if min(fov[window].shape) < size / 2:  # a nearly straight outline puts its centre far away
+        return None, 0.0
     close_up = Frame.of(fov.shape, window, CLOSE_UP_DISC / size)
     disc, confidence = _outline(graph, image, fov, close_up, level=0.5, mirrored=True)
     if disc is None or not field / 14 < disc.diameter < field / 2:
+        return None, 0.0
+    if np.abs(np.clip(disc.centre, 0, fov.shape) - disc.centre).max() > disc.diameter / 3:
         return None, 0.0
     return disc, confidence
 
@@ -72,7 +76,7 @@ def _fit_circle(region: Mask, field: Mask) -> tuple[Array, float] | None:
     """Fit the outline, less any part where the edge of the field cuts the disc off."""
     contours, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     points = contours[0][:, 0, ::-1]
-    points = points[erode(np.pad(field, 1), 3)[1:-1, 1:-1][tuple(points.T)]].astype(float)
+    points = points[erode(field, 3)[tuple(points.T)]].astype(float)
     if len(points) < 12:
         return None
     design = np.column_stack([2 * points, np.ones(len(points))])

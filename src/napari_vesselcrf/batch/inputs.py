@@ -1,9 +1,11 @@
 """Find a cohort's photographs, and any settings given for each one."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
@@ -47,18 +49,22 @@ def settings_from_table(
     """Rows name a photograph by its label, its file name or its stem."""
     by_name: dict[str, set[Path]] = {}
     for source, label in inputs.items():
-        for name in (label, source.name, source.stem):
-            by_name.setdefault(name.casefold(), set()).add(source)
+        # Spreadsheets drop the leading zeros of a name that is all digits.
+        for name in (label, source.name, source.stem, re.sub(r"^0+(?=\d+$)", "", source.stem)):
+            by_name.setdefault(_spelling(name), set()).add(source)
     settings: dict[Path, Settings] = {}
+    unmatched = []
     for row in read_table(table, "file"):
         if not any(column in row for columns in _COLUMNS.values() for column in columns):
             expected = ", ".join(columns[0] for columns in _COLUMNS.values())
             raise VesselError(f"{table.name} needs at least one of the columns {expected}.")
-        sources = by_name.get(row["file"].replace("\\", "/").casefold(), set())
+        sources = by_name.get(_spelling(row["file"]), set())
         if len(sources) > 1 or sources & settings.keys():
             raise VesselError(
                 f"'{row['file']}' in {table.name} is not unique to one row and one file."
             )
+        if not sources and row["file"]:
+            unmatched.append(row["file"])
         given: dict = {
             name: value
             for name, columns in _COLUMNS.items()
@@ -68,4 +74,13 @@ def settings_from_table(
         settings |= dict.fromkeys(sources, replace(defaults, **given))
     if not settings:
         raise VesselError(f"No row of {table.name} names one of the photographs.")
+    if unmatched and (unlisted := [label for s, label in inputs.items() if s not in settings]):
+        raise VesselError(
+            f"{table.name} has no row for {unlisted[0]}, and its row '{unmatched[0]}' names no "
+            "photograph; correct the name, or add an empty row for the photograph."
+        )
     return settings
+
+
+def _spelling(name: str) -> str:
+    return normalize("NFKC", name).replace("\\", "/").casefold()

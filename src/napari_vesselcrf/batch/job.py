@@ -19,6 +19,8 @@ from napari_vesselcrf.io.tables import Cell
 from napari_vesselcrf.model.file import Model, load_model
 from napari_vesselcrf.morphometry.measures import measure
 
+KEPT = "Kept as a person left it; this run's settings were not applied."
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -86,7 +88,7 @@ def _do(job: Job) -> Outcome:
         if not corrected():  # someone may have saved it meanwhile
             return Outcome(outputs.write(measures, report=job.report), recipe)
     row = outputs.write(measure(read_case(outputs.case, source)), report=job.report, case=False)
-    return Outcome({**row, "message": "Kept as a person left it."})
+    return Outcome({**row, "message": KEPT})
 
 
 @lru_cache(maxsize=2)

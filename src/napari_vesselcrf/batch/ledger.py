@@ -4,13 +4,14 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
 from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.io.files import relative_path
+from napari_vesselcrf.export.case_file import SUFFIX, read_document
+from napari_vesselcrf.io.files import checksum, relative_path
 from napari_vesselcrf.io.tables import Cell
 
 FILE_NAME = "ledger.sqlite"
@@ -39,6 +40,10 @@ class Ledger:
         if known := found.fetchone():
             return Entry(source, *known)
         output = _text(source.name if source.suffix[1:].isdigit() else source.stem)[:180]
+        if moved := self._moved_from(source, output):
+            update = "UPDATE inputs SET source = ?, file = ?, recipe = '' WHERE output = ?"
+            self._db.execute(update, [key, _text(label), moved])
+            return Entry(source, moved, "")
         if output in self:
             output += "_" + hashlib.sha256(key.encode()).hexdigest()[:8]
             label = label if "/" in label else f"{source.resolve().parent.name}/{label}"
@@ -47,6 +52,25 @@ class Ledger:
             [key, _text(label), output, _folded(output)],
         )
         return Entry(source, output, "")
+
+    def _moved_from(self, source: Path, stem: str) -> str | None:
+        """The stem of an entry for the same photograph, at a path where it no longer is."""
+        query = "SELECT source, output FROM inputs WHERE folded = ?"
+        for old, output in self._db.execute(query, [_folded(stem)]).fetchall():
+            if not (self.folder / old).exists():
+                with suppress(VesselError, OSError):
+                    if read_document(self.folder / f"{output}{SUFFIX}").checksum == checksum(
+                        source
+                    ):
+                        return output
+        return None
+
+    def forget_absent_failures(self) -> None:
+        """A mistyped path would otherwise stay in the table for ever."""
+        query = "SELECT source, output FROM inputs WHERE recipe = ''"
+        for source, output in self._db.execute(query).fetchall():
+            if not any((self.folder / name).exists() for name in (source, f"{output}{SUFFIX}")):
+                self._db.execute("DELETE FROM inputs WHERE source = ?", [source])
 
     def record(self, output: str, row: Mapping[str, Cell], recipe: str | None = None) -> None:
         self._db.execute(

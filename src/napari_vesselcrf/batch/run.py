@@ -21,6 +21,7 @@ def run_cohort(
 ) -> Generator[tuple[Path, Outcome], None, None]:
     """Yield each input's outcome once it is safely recorded. The tables are written at the end."""
     with open_ledger(folder) as ledger:
+        ledger.forget_absent_failures()
         entries = [ledger.enrol(source, label) for source, label in inputs.items()]
         ledger.commit()
         jobs = (Job(entry, ledger.folder, settings[entry.source], report) for entry in entries)

@@ -29,7 +29,7 @@ def segment(
 
     from napari_vesselcrf.anatomy.measurements import check_length
     from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
-    from napari_vesselcrf.batch.job import Settings
+    from napari_vesselcrf.batch.job import KEPT, Settings
     from napari_vesselcrf.batch.run import run_cohort
     from napari_vesselcrf.io.images import read_mask
     from napari_vesselcrf.model.file import SHIPPED_MODELS, identity, load_model
@@ -38,6 +38,8 @@ def segment(
     for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
         if value is not None:
             check_length(value, name)
+    if microns_per_pixel is not None:
+        check_length(microns_per_pixel, "scale", "microns per pixel")
     if fov:
         read_mask(fov)  # a bad mask is refused once, not once for each photograph
     defaults = Settings(
@@ -52,7 +54,13 @@ def segment(
     found = find_inputs(inputs)
     settings = dict.fromkeys(found, defaults)
     if measurements:
-        settings |= settings_from_table(measurements, found, defaults)
+        listed = settings_from_table(measurements, found, defaults)
+        settings |= listed
+        if unlisted := [label for source, label in found.items() if source not in listed]:
+            echo(
+                f"{measurements.name} has no row for {len(unlisted)}, such as {unlisted[0]}.",
+                err=True,
+            )
 
     failed = unchanged = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -65,8 +73,8 @@ def segment(
     ):
         for source, outcome in bar.track(outcomes, len(found), description="Segmenting"):
             unchanged += outcome.row is None
-            if outcome.row and outcome.failed:
-                failed += 1
+            failed += outcome.failed
+            if outcome.row and (outcome.failed or outcome.row["message"] == KEPT):
                 console.print(f"{found[source]}: {outcome.row['message']}")
     echo(f"{len(found) - failed} ok ({unchanged} unchanged), {failed} failed; results in {out}")
     raise Exit(1 if failed else 0)

@@ -103,9 +103,9 @@ def _spread(
         if run + 1 == len(runs) or runs[run + 1, 0] != row:
             y, down = _cell(np.float32(row) * step)
             upper, lower = cells[y], cells[y + one]
-            for cell in range(len(line)):
-                upper[cell] += line[cell] - line[cell] * down
-                lower[cell] += line[cell] * down
+            for place in range(len(line)):
+                upper[place] += line[place] - line[place] * down
+                lower[place] += line[place] * down
             line[:] = 0
 
 

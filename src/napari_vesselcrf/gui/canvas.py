@@ -1,6 +1,7 @@
 """The viewer as the panel sees it: one photograph, and layers that lie exactly over it."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,9 @@ class Canvas:
     def __init__(self, viewer: Any, complain: Callable[[Exception], None]) -> None:
         self.viewer, self._complain = viewer, complain
         self.closed = False
+        self.photograph: Photograph | None = None
+        self._tag: dict[str, Any] = {}
+        self._away: set[str] = set()
         self.image: Any = None
         self._layers: dict[str, Layer] = {}
         self._wanted: set[str] = set()
@@ -28,11 +32,11 @@ class Canvas:
 
     def soon(self, action: Callable[[], object]) -> None:
         """Run ``action`` once napari has finished with the current event."""
-        image = self.image
+        photograph = self.photograph
 
         def run() -> None:
             try:
-                if not self.closed and self.image is image:
+                if not self.closed and self.photograph is photograph:
                     action()
             except VesselError as error:
                 self._complain(error)
@@ -42,22 +46,39 @@ class Canvas:
     def show_photograph(self, photograph: Photograph, layer: Any) -> None:
         """Show it in ``layer``, or in a layer of our own."""
         self.release()
-        if self.image is not None and self.image != layer and self.image in self.viewer.layers:
-            if OURS in self.image.metadata:
-                self.viewer.layers.remove(self.image)
-            else:
-                self.image.visible = False
-        for role in list(self._layers):
-            self.remove(role)
+        self.photograph = photograph
+        for role in self._layers:
+            self.put_away(role)
         if layer is not None and not _shows(layer, photograph):
             layer.visible, layer = False, None  # napari's reader shows some files in false colours
+        if self.image is not None and self.image != layer:
+            if OURS not in self.image.metadata:
+                self.image.visible = False
+            elif layer is None:
+                layer = self.image
+                layer.data, layer.name = photograph.pixels, photograph.name
+            elif self.image in self.viewer.layers:
+                self.viewer.layers.remove(self.image)
         if layer is None:
-            layer = Image(photograph.pixels, name=photograph.name, metadata={OURS: True})
+            layer = Image(photograph.pixels, name=photograph.name, metadata={OURS: self._tag})
         self.image, layer.visible = layer, True
         for name in _TRANSFORMS:
             getattr(self.image.events, name).connect(self._align)
+        self._align()
         self.restore_photograph()
         self.fit()
+
+    def close(self) -> None:
+        self.closed = True
+        self.release()
+        self._tag.update(closed=True, path=self.photograph and self.photograph.path)
+
+    def clear_leftovers(self) -> Path | None:
+        """Remove the layers of a panel that was closed, and give the photograph that it showed."""
+        left = [layer for layer in self.viewer.layers if layer.metadata.get(OURS, {}).get("closed")]
+        for layer in left:
+            self.viewer.layers.remove(layer)
+        return left[0].metadata[OURS]["path"] if left else None
 
     def release(self) -> None:
         if self.image is not None:
@@ -65,38 +86,51 @@ class Canvas:
                 getattr(self.image.events, name).disconnect(self._align)
 
     def restore_photograph(self) -> None:
-        if self.image not in self.viewer.layers:
-            self.viewer.layers.insert(0, self.image)
+        """Put it back if it was deleted, and under the overlays if it was moved."""
+        layers = self.viewer.layers
+        if self.image not in layers:
+            layers.append(self.image)
+        places = [layers.index(own) for own in self._layers.values() if own in layers]
+        if places and layers.index(self.image) > min(places):
+            layers.move(layers.index(self.image), min(places))
 
     def get(self, role: str) -> Any:
         layer = self._layers.get(role)
-        return layer if layer is not None and layer in self.viewer.layers else None
+        present = layer is not None and role not in self._away and layer in self.viewer.layers
+        return layer if present else None
 
     def wants(self, role: str) -> bool:
         return role in self._wanted
 
     def layer(self, role: str, make: Callable[[], Layer]) -> Any:
+        """The role's layer. One that was put away comes back empty."""
+        if role in self._away:
+            self._away.remove(role)
+            self._layers[role].visible = self.wants(role)
         if self.get(role) is None:
             self.restore_photograph()
             active = self.viewer.layers.selection.active
             layer = self._layers[role] = make()
-            layer.metadata[OURS] = True
+            layer.metadata[OURS] = self._tag
             layer.visible = self.wants(role)
             self._copy_transform(layer)
             self.viewer.layers.append(layer)
             self.viewer.layers.selection.active = active
         return self._layers[role]
 
-    def remove(self, role: str) -> None:
-        if (layer := self.get(role)) is not None:
-            self.viewer.layers.remove(layer)
-        self._layers.pop(role, None)
+    def put_away(self, role: str) -> None:
+        """Empty and hide the layer: napari takes a long time to remove one and add another."""
+        if role in self._layers and role not in self._away:
+            self._away.add(role)
+            layer = self._layers[role]
+            layer.visible = False
+            layer.data = np.zeros((1, 1), layer.dtype) if hasattr(layer, "dtype") else []
 
     def show_only(self, roles: Iterable[str]) -> None:
         self._wanted = set(roles)
         for role, layer in self._layers.items():
-            if layer.visible != self.wants(role):
-                layer.visible = self.wants(role)
+            if layer.visible != (shown := self.wants(role) and role not in self._away):
+                layer.visible = shown
 
     def set_shown(self, role: str, shown: bool = True) -> None:
         self.show_only(self._wanted | {role} if shown else self._wanted - {role})
@@ -115,9 +149,6 @@ class Canvas:
         self.restore_photograph()
         self.set_shown(role)
         self.image.visible = True
-        lowest = min(layers.index(own) for own in self._layers.values() if own in layers)
-        if layers.index(self.image) > lowest:
-            layers.move(layers.index(self.image), lowest)
         layers.selection.active = layer
         layer.mode = mode
 

@@ -65,12 +65,18 @@ class Jobs(QObject):
         job = _Job(work, done, key, label)
         self._pending.append(job)
         self._report(job, label, 0.0)
-        self._thread.submit(self._run, job)
+        with suppress(RuntimeError):  # Python is exiting
+            self._thread.submit(self._run, job)
 
     def cancel(self, key: Hashable) -> None:
         for job in self._pending:
             job.cancelled |= job.key == key
         self._report_idle()
+
+    def finish(self) -> None:
+        """Wait for everything that is queued."""
+        with suppress(RuntimeError):  # Python is already exiting, and waits by itself
+            self._thread.submit(lambda: None).result()
 
     def stop_listening(self) -> None:
         self._listening = False

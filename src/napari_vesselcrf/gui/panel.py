@@ -1,13 +1,23 @@
 """The dock: five steps read from top to bottom, one of them open at a time."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import napari
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtGui import QKeyEvent
-from qtpy.QtWidgets import QButtonGroup, QFrame, QProgressBar, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import (
+    QApplication,
+    QButtonGroup,
+    QFrame,
+    QOpenGLWidget,
+    QProgressBar,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from napari_vesselcrf.arrays import Array
 from napari_vesselcrf.export.case_file import SUFFIX
@@ -45,7 +55,7 @@ class VesselPanel(QWidget):
         self._bench = bench = Bench(
             session, canvas, Pen(canvas), QButtonGroup(self, exclusive=False)
         )
-        self._vessels = PaintedMask(canvas, VESSELS, "#00e5ff", 0.7, self._vessels_painted)
+        self._vessels = PaintedMask(session, canvas, VESSELS, "#00e5ff", 0.7, self._vessels_painted)
         self.steps = (
             OpenStep(bench),
             MeasureStep(bench),
@@ -66,7 +76,8 @@ class VesselPanel(QWidget):
             queue.activity.connect(self._show_activity)
         self._listen_to(napari_viewer)
         self._enter(self._open)
-        session.findings.jobs.submit(lambda _: [warm_up(load_model(n)) for n in SHIPPED_MODELS])
+        for name in SHIPPED_MODELS:
+            session.findings.jobs.submit(partial(_warm_up, name))
 
     def _lay_out(self) -> None:
         button = self._bench.button
@@ -103,10 +114,6 @@ class VesselPanel(QWidget):
     def _listen_to(self, viewer: Any) -> None:
         session, canvas = self.session, self.canvas
 
-        def layer_added(event: Any) -> None:
-            self._open.layer_added(event.value)
-            self._open.refresh_if_active()
-
         def hide_while_held(_: object) -> Iterator[None]:
             canvas.hide_overlays(True)
             yield
@@ -116,22 +123,53 @@ class VesselPanel(QWidget):
             "N": self._bench.guarded(self._review.next),
             "Shift-N": self._bench.guarded(self._review.previous),
             "H": hide_while_held,
+            "Control-Z": self._bench.guarded(session.undo),
+            "Control-Shift-Z": self._bench.guarded(session.redo),
         }
-
-        def let_go() -> None:
-            canvas.closed = True
-            canvas.release()
-            session.close()
-            viewer.layers.events.inserted.disconnect(layer_added)
-            for key in keys:
-                viewer.bind_key(key, None, overwrite=True)
-
-        viewer.layers.events.inserted.connect(layer_added)
+        earlier = {key: viewer.bind_key(key, None, overwrite=True) for key in keys}
         for key, action in keys.items():
             viewer.bind_key(key, action, overwrite=True)
+        events = viewer.layers.events
+        handlers = {events.inserted: self._layer_added, events.removing: self._layer_going}
+        for event, handler in handlers.items():
+            event.connect(handler)
+
+        def let_go() -> None:
+            if not canvas.closed:
+                canvas.close()
+                session.close()
+                for event, handler in handlers.items():
+                    event.disconnect(handler)
+                for key, action in earlier.items():
+                    viewer.bind_key(key, action, overwrite=True)
+
         self.destroyed.connect(let_go)
-        for layer in [*viewer.layers, viewer.layers.selection.active]:
+        QApplication.instance().aboutToQuit.connect(session.close)
+        canvas.soon(self._take_up_what_is_open)
+
+    def _take_up_what_is_open(self) -> None:
+        layers, last_shown = self.canvas.viewer.layers, self.canvas.clear_leftovers()
+        if self.session.disk.busy:
+            return
+        for layer in [*layers, layers.selection.active]:
             self._open.layer_added(layer)  # the last one to be opened wins
+        if last_shown:
+            self.session.open(last_shown)
+
+    def _layer_added(self, event: Any) -> None:
+        self._open.layer_added(event.value)
+        self._open.refresh_if_active()
+
+    def _layer_going(self) -> None:
+        for tool in self._bench.tools.buttons():
+            tool.setChecked(False)
+        # napari frees the layer's graphics in whichever OpenGL context is current, and crashes
+        # later if that is not its canvas's.
+        top: QWidget = self
+        while top.parentWidget():
+            top = top.parentWidget()
+        for surface in top.findChildren(QOpenGLWidget):
+            surface.makeCurrent()
 
     def keyReleaseEvent(self, event: QKeyEvent | None) -> None:
         """napari passes a dock's key presses on to the viewer, but not its releases."""
@@ -144,6 +182,8 @@ class VesselPanel(QWidget):
         for step in self.steps:
             step.heading.setChecked(step is chosen)
             step.body.setVisible(step is chosen)
+        if self.session.case:
+            self.canvas.restore_photograph()
         self.canvas.show_only(chosen.LAYERS)
         self._say("", False)
         self._refresh()
@@ -199,4 +239,11 @@ class VesselPanel(QWidget):
             suggestion = path or (photograph.path or Path.home() / "photograph").with_suffix(SUFFIX)
             path = ask_to_save(self, "Save the case", suggestion, f"Cases (*{SUFFIX})")
         if path:
-            self.session.save(path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX))
+            path = path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
+            # A folder's case stays the folder's, or its row would stop following the edits.
+            in_folder = self.worklist_bar.worklist.showing_current and path != self.session.home
+            (self.session.save_copy if in_folder else self.session.save)(path)
+
+
+def _warm_up(model: str, _: object) -> None:
+    warm_up(load_model(model))

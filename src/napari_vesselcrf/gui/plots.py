@@ -21,8 +21,7 @@ class Chart(FigureCanvasQTAgg):
 
     def __init__(self, height: int, boxes: list[tuple[float, float, float, float]]) -> None:
         super().__init__(Figure(figsize=(3, height / 100)))
-        # napari's style sheet would override setFixedHeight.
-        self.setStyleSheet(f"min-height: {height}px; max-height: {height}px")
+        self.setFixedHeight(height)
         self.panes: list[Axes] = [self.figure.add_axes(box) for box in boxes]
         for axes in self.panes:
             axes.tick_params(labelsize=7, length=2, pad=1)

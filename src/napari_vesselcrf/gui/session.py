@@ -18,8 +18,8 @@ from napari_vesselcrf.gui.findings import Findings
 from napari_vesselcrf.gui.jobs import Jobs
 from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.io.images import Photograph
-from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, load_model
-from napari_vesselcrf.pipeline import Progress, segment_measured
+from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, identity, load_model
+from napari_vesselcrf.pipeline import Progress, estimate, segment_measured
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.strokes import stroke_corrections
 
@@ -31,6 +31,7 @@ class Session(QObject):
     """Cases are immutable, so a job reads the one it was given and Undo is a stack."""
 
     opened = Signal(object)  # the image layer that the photograph came from, if any
+    leaving = Signal()  # the last moment at which the case is the current one
     changed = Signal()
     segmented = Signal()
     said = Signal(str, bool)  # a sentence for the user, and whether it is a problem
@@ -67,6 +68,15 @@ class Session(QObject):
     def kept(self) -> Case | None:
         return self.case if self.keep_measurements else None
 
+    @property
+    def stale(self) -> bool:
+        """Whether the mask was made with another model or other measurements than the present."""
+        if self.case is None or self.case.record.parameters is None:
+            return False
+        record, model = self.case.record, load_model(self.model)
+        wanted = (identity(model), record.overrides or estimate(model, record.measurements))
+        return wanted != (record.model, record.parameters)
+
     def require(self, *, segmented: bool = False) -> Case:
         if self.case is None:
             raise VesselError("Open a photograph first.")
@@ -84,6 +94,8 @@ class Session(QObject):
         self.jobs.cancel("segment")
         for queue in self.queues:
             queue.stop_listening()
+        self.leaving.emit()
+        self.disk.finish()
 
     def open(self, path: Path, photograph: Path | None = None) -> None:
         """Open a photograph, a folder or a case. ``photograph`` relocates a case's own."""
@@ -105,6 +117,7 @@ class Session(QObject):
             if opened is None:
                 return
             self.jobs.cancel("segment")
+            self.leaving.emit()
             self.case, self.home, self._saved = opened.case, opened.home, opened.saved
             self.past.clear()
             self.future.clear()
@@ -136,12 +149,18 @@ class Session(QObject):
     def undo(self) -> None:
         if self.past:
             self.future.append(self.require())
-            self._become(self.past.pop())
+            self._become(self._with_current_notes(self.past.pop()))
 
     def redo(self) -> None:
         if self.future:
             self.past.append(self.require())
-            self._become(self.future.pop())
+            self._become(self._with_current_notes(self.future.pop()))
+
+    def _with_current_notes(self, case: Case) -> Case:
+        """Typed text has its own undo, in its box."""
+        typed = {name: getattr(self.require().record, name) for name in ("grader", "note")}
+        same = all(getattr(case.record, name) == text for name, text in typed.items())
+        return case if same else case.noting(**typed)
 
     def _become(self, case: Case) -> None:
         self.case = case
@@ -202,6 +221,12 @@ class Session(QObject):
             )
 
         self.compute(work, lambda case, corrections: self.commit(case.corrected(corrections)))
+
+    def save_copy(self, path: Path) -> None:
+        case, previous = self.require(), self.findings.measures
+        self.disk.submit(
+            lambda _: storage.save(case, path, previous), lambda _: self.say(f"Saved {path.name}.")
+        )
 
     def save(self, path: Path, *, quietly: bool = False) -> None:
         case, old_home, previous = self.require(), self.home, self.findings.measures

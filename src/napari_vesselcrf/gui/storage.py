@@ -1,6 +1,7 @@
 """Where the panel's cases come from and go to, recovery drafts included."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from napari_vesselcrf.export.case_file import SUFFIX, read_case, read_document, 
 from napari_vesselcrf.io.images import Photograph, open_photograph
 from napari_vesselcrf.morphometry.measures import Measures, measure
 
+RESULTS_FOLDER = "vesselcrf-results"
+RESTORED = "Your unsaved work on this photograph is back."
+
 
 @dataclass(frozen=True)
 class Opened:
@@ -30,10 +34,9 @@ def drafts_folder() -> Path:
 
 
 def draft_path(photograph: Photograph, home: Path | None) -> Path:
-    key = f"{photograph.checksum} {home and home.resolve()}"
-    return drafts_folder() / (
-        hashlib.sha256(key.encode(errors="replace")).hexdigest()[:24] + SUFFIX
-    )
+    """Two cases of one photograph, by two graders perhaps, have two drafts."""
+    key = hashlib.sha256(str(home and home.resolve()).encode(errors="replace")).hexdigest()
+    return drafts_folder() / f"{photograph.checksum[:24]}-{key[:8]}{SUFFIX}"
 
 
 def drafts() -> dict[Path, str]:
@@ -60,29 +63,52 @@ def open_case(path: Path, photograph: Path | None = None) -> Opened:
     case = read_case(path, photograph)
     if path.parent != drafts_folder():
         return _with_draft(Opened(case, path, None if photograph else case), case.photograph)
-    home = read_document(path).belongs_at
-    return Opened(case, (path.parent / home).resolve() if home else None, None)
+    return Opened(case, _home_of(path), None)
+
+
+def _home_of(draft: Path) -> Path | None:
+    home = read_document(draft).belongs_at
+    return (draft.parent / home).resolve() if home else None
 
 
 def open_source(source: Path | Photograph, home: Path | None, kept: Case | None) -> Opened:
-    """A photograph with its saved case if it has one, else with proposed or ``kept`` lengths."""
+    """A photograph with any earlier work on it, else with proposed or ``kept`` measurements."""
     photograph = open_photograph(source) if isinstance(source, Path) else source
-    stored = home or (photograph.path and photograph.path.with_suffix(SUFFIX))
-    note = ""
-    if stored and stored.exists():
+    places = [home]
+    if photograph.path:
+        beside = photograph.path.with_suffix(SUFFIX)
+        places += [beside, beside.parent / RESULTS_FOLDER / beside.name]
+    found, note = [], ""
+    for place in dict.fromkeys(p.resolve() for p in places if p and p.exists()):
         try:
-            case = read_case(stored, photograph)
-            return _with_draft(Opened(case, stored, case), photograph)
+            case = read_case(place, photograph)
+            found.append(_with_draft(Opened(case, place, case), photograph))
         except VesselError as error:
-            home, note = None, f"{error} Its case file was left as it is."
+            if home and place == home.resolve():
+                raise
+            note = f"{error} That case file was left as it is."
+    for draft in drafts_folder().glob(f"{photograph.checksum[:24]}-*{SUFFIX}"):
+        with suppress(VesselError):
+            owner = _home_of(draft)
+            if None in (home, owner) or owner == home:  # not a draft for some other folder's case
+                found.append(Opened(read_case(draft, photograph), owner, None, RESTORED))
+    if found:
+        best = next((opened for opened in found if opened.case.record.holds_work), found[0])
+        return best if home in (None, best.home) else Opened(best.case, home, None, best.note)
+    return _with_draft(_fresh(photograph, home, kept, note), photograph)
+
+
+def _fresh(photograph: Photograph, home: Path | None, kept: Case | None, note: str) -> Opened:
     fov = find_fov(photograph.pixels)
-    lengths: tuple[float, ...] = ()
     if kept and kept.fov.shape == fov.shape:
-        lengths = (kept.record.measurements.disc_diameter, kept.record.measurements.calibre)
-    elif kept:
-        note = "This photograph is another size, so the kept measurements were not used."
-    record = Record(measurements=propose(photograph.pixels, fov, *lengths))
-    return _with_draft(Opened(Case(photograph, fov, record), home, None, note), photograph)
+        before = kept.record.measurements
+        measured = propose(photograph.pixels, fov, before.disc_diameter, before.calibre)
+        record = Record(measurements=measured, microns_per_pixel=kept.record.microns_per_pixel)
+    else:
+        record = Record(measurements=propose(photograph.pixels, fov))
+        if kept:
+            note = "This photograph is another size, so the kept measurements were not used."
+    return Opened(Case(photograph, fov, record), home, None, note)
 
 
 def _with_draft(opened: Opened, photograph: Photograph) -> Opened:
@@ -94,7 +120,7 @@ def _with_draft(opened: Opened, photograph: Photograph) -> Opened:
     except VesselError as error:
         aside = path.replace(path.with_suffix(".unreadable"))
         return Opened(opened.case, opened.home, opened.saved, f"{error} It is now {aside}.")
-    return Opened(case, opened.home, opened.saved, "Your unsaved work on this photograph is back.")
+    return Opened(case, opened.home, opened.saved, RESTORED)
 
 
 def save(case: Case, path: Path, previous: Measures | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
+from qtpy.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from qtpy.QtWidgets import (
     QAbstractItemView,
     QFileDialog,
@@ -13,10 +13,10 @@ from qtpy.QtWidgets import (
     QLabel,
     QSizePolicy,
     QTableView,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
-from superqt import QCollapsible
 
 from napari_vesselcrf.morphometry.summary import readable
 
@@ -32,15 +32,18 @@ def sentence(text: str = "") -> QLabel:
 
 
 def row(*widgets: QWidget) -> QWidget:
-    return _boxed(QHBoxLayout(), widgets)
+    return _filled(QWidget(), QHBoxLayout(), widgets)
 
 
 def column(*widgets: QWidget) -> QWidget:
-    return _boxed(QVBoxLayout(), widgets)
+    return stack(QWidget(), *widgets)
 
 
-def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[QWidget]) -> QWidget:
-    box = QWidget()
+def stack(box: QWidget, *widgets: QWidget) -> QWidget:
+    return _filled(box, QVBoxLayout(), widgets)
+
+
+def _filled(box: QWidget, layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[QWidget]) -> QWidget:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(3)
     box.setLayout(layout)
@@ -49,13 +52,19 @@ def _boxed(layout: QHBoxLayout | QVBoxLayout, widgets: Sequence[QWidget]) -> QWi
     return box
 
 
-def folded(title: str, *widgets: QWidget) -> QCollapsible:
-    fold = QCollapsible(title)
-    fold.setDuration(0)
-    fold.layout().setContentsMargins(0, 0, 0, 0)
-    fold.content().layout().setContentsMargins(0, 0, 0, 0)
-    fold.addWidget(column(*widgets))
-    return fold
+class Fold(QWidget):
+    """Controls that stay out of sight until their title is clicked."""
+
+    def __init__(self, title: str, *widgets: QWidget) -> None:
+        super().__init__()
+        self.title, body = QToolButton(text=title, checkable=True), column(*widgets)
+        self.title.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.title.setArrowType(Qt.ArrowType.RightArrow)
+        arrows = (Qt.ArrowType.RightArrow, Qt.ArrowType.DownArrow)
+        self.title.toggled.connect(lambda is_open: self.title.setArrowType(arrows[is_open]))
+        self.title.toggled.connect(body.setVisible)
+        stack(self, self.title, body)
+        body.hide()
 
 
 def ask_to_open(
@@ -110,14 +119,17 @@ class Table(QTableView):
         super().__init__()
         self._model, self._chosen, self._quiet = _Rows(headers), chosen, False
         self.setModel(self._model)
-        self.setStyleSheet(f"QTableView {{ min-height: {height}px }}")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._height = height
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(20)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.selectionModel().selectionChanged.connect(self._report)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self._height)
 
     @property
     def rows(self) -> Sequence[Sequence[object]]:
@@ -153,13 +165,11 @@ class Lazy(QWidget, Generic[Chart]):
         super().__init__()
         self._build = build
         self._chart: Chart | None = None
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
         self.hide()
 
     def chart(self) -> Chart:
         if self._chart is None:
             self._chart = self._build()
-            self._layout.addWidget(self._chart)
+            stack(self, self._chart)
         self.show()
         return self._chart

@@ -9,20 +9,19 @@ from qtpy.QtCore import QObject, Signal
 
 from napari_vesselcrf.batch.inputs import find_inputs
 from napari_vesselcrf.batch.ledger import FILE_NAME, Entry, open_ledger
-from napari_vesselcrf.batch.outputs import Outputs
+from napari_vesselcrf.batch.outputs import Outputs, write_summaries
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.gui.session import Session, segmented
 from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.pipeline import unwatched
 
-RESULTS_FOLDER = "vesselcrf-results"
-
 
 class Worklist(QObject):
     """Moving on saves the case, and with it the photograph's row in results.csv."""
 
     changed = Signal()
+    _unreadable = Signal(int, int, str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -31,8 +30,10 @@ class Worklist(QObject):
         self.index = 0
         self._session, self._folder = session, Path()
         self._prepared: tuple[object, Opened] | None = None  # used on the disk's thread only
+        session.leaving.connect(self._save)
         session.changed.connect(self._follow)
-        session.opened.connect(self._prepare_next)
+        session.opened.connect(self._arrive)
+        self._unreadable.connect(self._pass_over)
 
     @property
     def showing_current(self) -> bool:
@@ -47,45 +48,68 @@ class Worklist(QObject):
                 return ledger.entries(), [str(row.get("mark", "")) for row in ledger.rows()]
 
         def show(listing: tuple[list[Entry], list[str]]) -> None:
-            self._save_current()
+            self._save()
             (self.entries, self.marks), self._folder, self.index = listing, results.resolve(), 0
-            self._show(next((i for i, mark in enumerate(self.marks) if not mark), 0))
+            self.changed.emit()
+            self.go(next((i for i, mark in enumerate(self.marks) if not mark), 0), 1)
 
         self._session.disk.submit(read, show, key="open", label="Listing the folder")
 
-    def go(self, index: int) -> None:
-        leaving = self.index
+    def go(self, index: int, direction: int = 0) -> None:
+        """Show an entry. With a ``direction``, pass over those that cannot be opened."""
         if not 0 <= index < len(self.entries):
-            self._save_current()
+            self._save()
             self._session.say("That is the end of the list.")
-        elif index == leaving + 1:  # it is ready, so show it before the slower save
-            self._show(index)
-            self._save(leaving)
-        else:
-            self._save_current()
-            self._show(index)
+            return
+        opener = self._opener(index, consume=True)
+
+        def open_or_explain() -> Opened | None:
+            try:
+                return opener()
+            except VesselError as error:
+                entry = self.entries[index]
+                if not self._home(index).exists():
+                    with open_ledger(self._folder) as ledger:
+                        ledger.record(entry.output, {"status": "failed", "message": str(error)})
+                        write_summaries(ledger)
+                self._unreadable.emit(index, direction, str(error))
+                return None
+
+        self._session.load(open_or_explain)
+
+    def step(self, direction: int) -> None:
+        self.go(self.index + direction, direction)
 
     def mark(self, mark: str) -> None:
         """Mark the photograph on show, and move on."""
-        if self.showing_current:
-            self._session.commit(self._session.require().noting(mark=mark))
-        self.go(self.index + 1)
+        if not self.showing_current:
+            raise VesselError("This photograph is not from the folder; choose one from the list.")
+        self._session.commit(self._session.require().noting(mark=mark))
+        self.step(1)
+
+    def _pass_over(self, index: int, direction: int, problem: str) -> None:
+        self.marks[index] = "unreadable"
+        self.changed.emit()
+        self._session.complain(VesselError(problem))
+        if direction and 0 <= index + direction < len(self.entries):
+            self.go(index + direction, direction)
+        else:
+            self._save()
 
     def _home(self, index: int) -> Path:
         return Outputs(self._folder, self.entries[index].output).case
 
-    def _save_current(self) -> None:
-        if self.entries:
-            self._save(self.index)
+    def _save(self) -> None:
+        if self.showing_current and self._session.unsaved:
+            self._session.save(self._home(self.index), quietly=True)
 
-    def _save(self, index: int) -> None:
-        if self._session.unsaved and self._session.home == self._home(index):
-            self._session.save(self._home(index), quietly=True)
-
-    def _show(self, index: int) -> None:
-        self.index = index
-        self._session.load(self._opener(index, consume=True))
-        self.changed.emit()
+    def _arrive(self) -> None:
+        """The list follows the photograph on show, however it was opened."""
+        home = self._session.home
+        if home and home.parent == self._folder:
+            outputs = (i for i, entry in enumerate(self.entries) if entry.output == home.stem)
+            self.index = next(outputs, self.index)
+        self._prepare_next()
 
     def _prepare_next(self) -> None:
         if self.showing_current and self.index + 1 < len(self.entries):

@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -102,7 +103,12 @@ def is_image_file(path: Path) -> bool:
     if path.name.startswith(".") or path.name.upper() == "DICOMDIR" or path.is_dir():
         return False
     suffix = path.suffix.lower()
-    return suffix in IMAGE_SUFFIXES or not suffix or suffix[1:].isdigit()
+    if suffix and not suffix[1:].isdigit():
+        return suffix in IMAGE_SUFFIXES
+    with suppress(OSError), path.open("rb") as stream:
+        head = stream.read(132)
+        return not head or b"\0" in head  # text, such as a README, has no zero bytes
+    return True
 
 
 def _decode(file: Path) -> Rgb:

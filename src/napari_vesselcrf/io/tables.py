@@ -23,10 +23,14 @@ def read_table(path: PathLike, key: str) -> list[Row]:
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             lines = (line for line in reader if any(cell.strip() for cell in line))
             for line in lines:
-                header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in line]
+                header = [_column_name(cell) for cell in line]
                 if key in header:
                     return [_row(header, cells, reader.line_num) for cells in lines]
         raise VesselError(f"it has no column named '{key}'")
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"\W+", "_", re.sub("[µμ]", "u", cell.lower()).replace("/", " per ")).strip("_")
 
 
 def _row(header: list[str], cells: list[str], line: int) -> Row:
@@ -39,7 +43,7 @@ def _row(header: list[str], cells: list[str], line: int) -> Row:
 def number(row: Row, column: str) -> float | None:
     """The cell as a number, with a decimal point or comma; None if it is empty or absent."""
     text = row.get(column, "")
-    if not text:
+    if text.upper() in ("", "NA", "N/A"):
         return None
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise VesselError(

@@ -14,7 +14,7 @@ WORKING_DISC = 16
 def which_eye(image: Rgb, fov: Mask, vessels: Mask, disc: Disc) -> Eye | None:
     """The macula is a dark spot with few vessels, two to three disc diameters to the temple."""
     frame = Frame.around(fov, WORKING_DISC / disc.diameter)
-    field = erode(np.pad(frame.mask(fov), 1), 2)[1:-1, 1:-1].astype(np.float32)
+    field = erode(frame.mask(fov), 2).astype(np.float32)
     density = frame.image(vessels * np.uint8(255)) / np.float32(255)
     retina = field * (density < 0.15)
     green = np.log(frame.image(image)[..., 1] + np.float32(12))
@@ -29,7 +29,7 @@ def which_eye(image: Rgb, fov: Mask, vessels: Mask, disc: Disc) -> Eye | None:
     down, across = np.ogrid[: field.shape[0], : field.shape[1]]
     down, across = (down - row) / WORKING_DISC, (across - column) / WORKING_DISC
     possible = (np.abs(down) < 1.2) & (np.abs(np.abs(across) - 2.7) < 0.9) & bare
-    possible &= erode(np.pad(field > 0, 1), WORKING_DISC // 2)[1:-1, 1:-1]
+    possible &= erode(field > 0, WORKING_DISC // 2)
     left, right = (
         np.max(darkness, where=possible & s, initial=0) for s in (across > 0, across < 0)
     )

@@ -79,7 +79,7 @@ def summarise(
     if disc is None:
         summary.leave_empty(NO_DISC, "density_zone_c")
     elif (visible := share_of_zone(fov, disc, ZONE_C)) < LEAST_VISIBLE:
-        summary.leave_empty(f"only {visible:.0%} of zone C is in view", "density_zone_c")
+        summary.leave_empty(f"only {int(100 * visible)}% of zone C is in view", "density_zone_c")
     else:
         summary.values["density_zone_c"] = share_of_zone(vessels, disc, ZONE_C) / visible
     if len(graph.skeleton) < 2 * BOX_SIZES[-1]:
@@ -108,7 +108,7 @@ def _add_equivalents(
         return
     visible = summary.values["zone_b_visible"] = share_of_zone(fov, disc, ZONE_B)
     if visible < LEAST_VISIBLE:
-        summary.leave_empty(f"only {visible:.0%} of zone B is in view", *columns)
+        summary.leave_empty(f"only {int(100 * visible)}% of zone B is in view", *columns)
         return
     equivalents = []
     kinds: tuple[tuple[VesselClass, str, str], ...] = (
@@ -159,5 +159,5 @@ def _add_tortuosity(
 def readable(value: object) -> str:
     """A figure for people, with no more digits than it deserves."""
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) < 3 else f"{value:.1f}"
+        return f"{value:.{3 if abs(value) < 2 else 2 if abs(value) < 10 else 1}f}"
     return "" if value is None else str(value)

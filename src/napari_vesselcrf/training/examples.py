@@ -98,7 +98,7 @@ def with_vessels(examples: Sequence[Example]) -> list[Example]:
 
 
 def _example(row: Row, folder: Path) -> Example:
-    fields: dict = {name: number(row, name) for name in _NUMBER_COLUMNS if row.get(name)}
+    fields: dict = {n: value for n in _NUMBER_COLUMNS if (value := number(row, n)) is not None}
     for name in ("image", *_FILE_COLUMNS):
         if row.get(name):
             fields[name] = folder / row[name].replace("\\", "/")
@@ -113,7 +113,8 @@ def masks_for(photographs: Sequence[Path], folder: Path) -> list[Path]:
         raise VesselError(f"{folder} is not a folder.")
     stems = {photograph.stem.casefold() for photograph in photographs}
     owned = defaultdict(list)
-    for mask in images_in(folder):
+    themselves = {photograph.resolve() for photograph in photographs}
+    for mask in (path for path in images_in(folder) if path.resolve() not in themselves):
         name = mask.stem.casefold()
         starts = [name, *(name[: cut.start()] for cut in re.finditer(r"[\W_]", name))]
         owned[max(stems.intersection(starts), key=len, default=None)].append(mask)

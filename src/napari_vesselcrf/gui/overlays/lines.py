@@ -62,7 +62,7 @@ class MeasurementLines:
         if measured.disc_centre:
             self._canvas.zoom_to(measured.disc_centre, 3.5 * measured.disc_diameter)
         layer = self._canvas.get(ROLE)
-        layer.selected_data = set(range(len(layer.data)))  # shows the handles
+        layer.selected_data = {0} if layer.data else set()  # shows the handles
 
     def _pick_up(self, mode: str) -> Measurements:
         measured = self._session.require().record.measurements

@@ -8,6 +8,7 @@ from napari.utils.colormaps import DirectLabelColormap
 
 from napari_vesselcrf.arrays import Array, Mask
 from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.session import Session
 
 
 class LabelOverlay:
@@ -18,7 +19,7 @@ class LabelOverlay:
 
     def show(self, labels: Array | None) -> None:
         if labels is None:
-            self.canvas.remove(self.role)
+            self.canvas.put_away(self.role)
         elif (layer := self.canvas.layer(self.role, lambda: self._make(labels))).data is not labels:
             layer.data = labels
             self._lock(layer)
@@ -40,6 +41,7 @@ class PaintedMask(LabelOverlay):
 
     def __init__(
         self,
+        session: Session,
         canvas: Canvas,
         role: str,
         colour: str,
@@ -47,7 +49,7 @@ class PaintedMask(LabelOverlay):
         painted: Callable[[Array, Array], None],
     ) -> None:
         super().__init__(canvas, role, {1: colour, None: colour}, opacity)
-        self._painted = painted
+        self._session, self._painted = session, painted
         self._shown = np.zeros(0, bool)
 
     def show_mask(self, mask: Mask | None) -> None:
@@ -61,7 +63,7 @@ class PaintedMask(LabelOverlay):
             self.show(mask.astype(np.uint8))
 
     def collect(self) -> bool:
-        """Report whatever differs from what was last shown: paint, or napari's own undo."""
+        """Report whatever differs from what was last shown."""
         layer = self.canvas.get(self.role)
         if layer is None or layer.data.shape != self._shown.shape:
             return False
@@ -75,7 +77,8 @@ class PaintedMask(LabelOverlay):
     def _make(self, labels: Array) -> Labels:
         layer = super()._make(labels)
         layer.events.paint.connect(self._collect_soon)
-        layer.events.set_data.connect(self._collect_soon)
+        # napari's own history would come back to us as new paint, the opposite of the old.
+        layer.undo, layer.redo = self._session.undo, self._session.redo
         return layer
 
     def _collect_soon(self) -> None:

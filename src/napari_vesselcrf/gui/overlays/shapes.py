@@ -1,7 +1,7 @@
 """Shapes layers: one kind that shows labelled curves, and one that takes a gesture."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,10 @@ class CurveOverlay:
         self._drawing = self._stale = False
 
     def show(self, curves: Sequence[Curve]) -> None:
-        if self.canvas.get(self.role) is None and not (curves or self._edited):
-            return
+        if self.canvas.get(self.role) is None:
+            self._stale = True
+            if not (curves or self._edited):
+                return
         layer = self.canvas.layer(self.role, self._make)
         if curves == self._curves and not self._stale:
             return
@@ -65,6 +67,32 @@ class CurveOverlay:
         finally:
             self._drawing = False
 
+    def _carry(self, layer: Shapes, event: Any) -> Iterator[None]:
+        """Drag a whole line; napari's vertex tool only drags its ends."""
+        start, before = np.array(layer.world_to_data(event.position)), self._curves
+        if str(layer.mode) != "direct" or not before:
+            return
+        lines = np.array([curve.points for curve in before])
+        along = np.linspace(lines[:, 0], lines[:, 1], 99, axis=1)
+        index, place = np.unravel_index(
+            np.linalg.norm(along - start, axis=2).argmin(), along.shape[:2]
+        )
+        near_body, *near_ends = (
+            self.canvas.on_screen(np.array([start, point])) < SHORTEST_DRAG
+            for point in (along[index, place], *lines[index])
+        )
+        if not near_body or any(near_ends):
+            return
+        moved = lines.copy()
+        yield
+        while event.type == "mouse_move":
+            moved[index] = lines[index] + layer.world_to_data(event.position) - start
+            ghost = replace(before[index], points=tuple(map(tuple, moved[index])))
+            self.show([*before[:index], ghost, *before[index + 1 :]])
+            yield
+        self._curves = before
+        self.canvas.soon(lambda: self._report("changed", [int(index)], list(moved)))
+
     def use(self, mode: str, colour: str, width: float) -> None:
         self.show(self._curves)
         layer = self.canvas.get(self.role)
@@ -85,12 +113,13 @@ class CurveOverlay:
         )
         if self._edited:
             layer.events.data.connect(self._on_data)
-        self._stale = True
+            layer.mouse_drag_callbacks.append(self._carry)
         return layer
 
     def _on_data(self, event: Any) -> None:
         action = str(event.action)
-        if not self._drawing and action in ("added", "changed", "removed"):
+        live = not self._drawing and self.canvas.get(self.role) is not None
+        if live and action in ("added", "changed", "removed"):
             shapes, indices = (
                 [np.array(shape, float) for shape in event.source.data],
                 event.data_indices,

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from qtpy.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_vesselcrf.anatomy.calipers import measure_calibre
 from napari_vesselcrf.anatomy.lines import midpoint
@@ -13,7 +13,7 @@ from napari_vesselcrf.export.rows import caliper_rows
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
 from napari_vesselcrf.gui.plots import CalibreProfile
 from napari_vesselcrf.gui.steps.step import Bench
-from napari_vesselcrf.gui.widgets import Lazy, Table, row
+from napari_vesselcrf.gui.widgets import Lazy, Table, row, stack
 
 CALIPERS = "Calipers"
 COLUMNS = {"name": "Name", "width_px": "px", "width_um": "µm", "drawn_length_px": "Drawn px"}
@@ -30,15 +30,8 @@ class CaliperTab(QWidget):
         self._name.setPlaceholderText("Rename the selected one")
         self._name.editingFinished.connect(self._rename)
         draw = bench.tool("Measure a vessel", self._pick_up, "Drag roughly across any vessel.")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 2, 0, 0)
-        layout.setSpacing(3)
-        for widget in (
-            row(draw, self._name, bench.button("Delete", self._delete)),
-            self._table,
-            self._profile,
-        ):
-            layout.addWidget(widget)
+        controls = row(draw, self._name, bench.button("Delete", self._delete))
+        stack(self, controls, self._table, self._profile)
         self._session.opened.connect(self._profile.hide)
 
     def refresh(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from qtpy.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QComboBox, QWidget
 
 from napari_vesselcrf.arrays import Array, Mask
 from napari_vesselcrf.case import Case
@@ -12,7 +12,7 @@ from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.session import segmented
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench
-from napari_vesselcrf.gui.widgets import ask_to_open, row, sentence
+from napari_vesselcrf.gui.widgets import ask_to_open, row, sentence, stack
 from napari_vesselcrf.io.images import read_mask
 from napari_vesselcrf.metrics import Scores, score
 from napari_vesselcrf.model.file import SHIPPED_MODELS
@@ -31,16 +31,8 @@ class Comparison(QWidget):
         )
         self._other, self._scores = QComboBox(), sentence()
         self._other.addItems([*reversed(SHIPPED_MODELS), PREVIOUS, FILE])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(
-            row(
-                self._other,
-                bench.button("Compare", self._compare),
-                bench.button("Close", self._close),
-            )
-        )
-        layout.addWidget(self._scores)
+        buttons = bench.button("Compare", self._compare), bench.button("Close", self._close)
+        stack(self, row(self._other, *buttons), self._scores)
         self._session.changed.connect(self._close)  # the figures would be out of date
 
     def _compare(self) -> None:

@@ -13,7 +13,7 @@ from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.gui.overlays import lines
 from napari_vesselcrf.gui.plots import CalibreProfile, FittedLines
 from napari_vesselcrf.gui.steps.step import Bench, Step
-from napari_vesselcrf.gui.widgets import Lazy, column, folded, row, sentence
+from napari_vesselcrf.gui.widgets import Fold, Lazy, column, row, sentence
 from napari_vesselcrf.model.file import estimators_of, load_model
 from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.pipeline import estimate
@@ -54,8 +54,8 @@ class MeasureStep(Step):
         self._boxes.margins = (0, 0, 0, 0)
         self._boxes.changed.connect(bench.guarded(self._set_overrides))
         self._fits = Lazy(FittedLines)
-        self._expert = folded("Expert: parameters", self._fits, self._override, self._boxes.native)
-        self._expert.toggled.connect(self.refresh)
+        self._expert = Fold("Expert: parameters", self._fits, self._override, self._boxes.native)
+        self._expert.title.toggled.connect(self.refresh)
         draw_disc = "Drag across the optic disc, from its left edge to its right."
         draw_calibre = "Drag across the widest vessel, in up to three places. Hold Space to pan."
         self.assemble(
@@ -76,9 +76,7 @@ class MeasureStep(Step):
                     ),
                 ),
                 row(
-                    bench.tool(
-                        "Move lines", self._lines.move, "Click a line, then drag it or its ends."
-                    ),
+                    bench.tool("Move lines", self._lines.move, "Drag a line, or one of its ends."),
                     self._snap,
                     bench.button("Propose again", self._propose),
                 ),
@@ -124,7 +122,7 @@ class MeasureStep(Step):
         self._boxes.enabled = overrides is not None
         with self._boxes.changed.blocked():
             self._boxes.update(dict(used))
-        if self._expert.isExpanded():
+        if self._expert.title.isChecked():
             self._fits.chart().show_fits(estimators_of(model), measured, used)
 
     def _measured(self) -> Measurements:

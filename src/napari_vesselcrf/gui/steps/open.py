@@ -30,7 +30,9 @@ class OpenStep(Step):
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._field = PaintedMask(self.canvas, FIELD, "#76ff03", 0.25, self._field_painted)
+        self._field = PaintedMask(
+            self.session, self.canvas, FIELD, "#76ff03", 0.25, self._field_painted
+        )
         self._layers = ComboBox(choices=self._image_layers, nullable=True)
         self._layers.native.activated.connect(bench.guarded(lambda: self.adopt(self._layers.value)))
         self._drafts, self._draft_menu = QPushButton("Unsaved work"), QMenu(self)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from qtpy.QtCore import QSignalBlocker
 from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWidget
-from superqt.utils import signals_blocked
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.errors import VesselError
@@ -21,8 +21,8 @@ from napari_vesselcrf.morphometry.summary import MEASURES, Summary, readable
 SEGMENT_COLUMNS = {
     "segment": "No.",
     "class": "Class",
-    "length_px": "Length",
-    "calibre_px": "Calibre",
+    "length_px": "Length px",
+    "calibre_px": "Calibre px",
     "arc_over_chord": "Arc/chord",
 }
 
@@ -37,7 +37,7 @@ class ResultsStep(Step):
         self._layers = ResultLayers(self.canvas, self._findings, self._clicked)
         self._headline = sentence()
         self._headline.setObjectName("headline")
-        self._summary = Table(("Measure", "Value"), 210)
+        self._summary = Table(("Measure", "Value"), 240)
         self._summary.horizontalHeader().hide()
         self._segments = Table(list(SEGMENT_COLUMNS.values()), 120, self._show_segment)
         self._calipers, self._tabs = CaliperTab(bench), QTabWidget()
@@ -100,14 +100,20 @@ class ResultsStep(Step):
         ):
             if box.text() != text:
                 box.setText(text)
-        with signals_blocked(self._scale):
+        with QSignalBlocker(self._scale):
             self._scale.setValue(case.record.microns_per_pixel or 0)
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
-        else:
+        elif self.session.stale:
+            self.advice.setText(
+                "These vessels were found with other settings: press Segment again."
+            )
+        elif measures.summary.trunks:
             self.advice.setText(
                 "Check the yellow vessels, which give the AVR: arteries red, veins blue."
             )
+        else:
+            self.advice.setText("Arteries are red and veins blue.")
         self._headline.setText(_headline(measures.summary) if measures else "")
         self._summary.show_rows(_summary_rows(measures.summary) if measures else [])
         self._summary.resizeRowsToContents()
@@ -151,9 +157,12 @@ class ResultsStep(Step):
             )
 
     def _set_scale(self) -> None:
-        self.session.commit(
-            self.session.require().edited(microns_per_pixel=self._scale.value() or None)
-        )
+        try:
+            case = self.session.require().with_scale(self._scale.value() or None)
+        except VesselError:
+            self.refresh()
+            raise
+        self.session.commit(case.edited())
 
     def _set_notes(self) -> None:
         self.session.grader = self._grader.text()

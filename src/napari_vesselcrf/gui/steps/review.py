@@ -14,7 +14,7 @@ from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.plots import CrossSection
 from napari_vesselcrf.gui.steps.compare import Comparison
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
-from napari_vesselcrf.gui.widgets import Lazy, Table, folded, row
+from napari_vesselcrf.gui.widgets import Fold, Lazy, Table, row
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.reflex import ReflexFailure, repairs
 
@@ -66,7 +66,7 @@ class ReviewStep(Step):
                     "Profile", self._profile_tool, "Drag a line to see the profile along it."
                 ),
             ),
-            folded("Compare with another result", self._comparison),
+            Fold("Compare with another result", self._comparison),
         )
         self.session.findings.searched.connect(self.refresh_if_active)
         self.session.opened.connect(self._forget)
@@ -150,7 +150,7 @@ class ReviewStep(Step):
 
     def _mark(self) -> None:
         if not self._failures:
-            self.canvas.remove(MARKS)
+            self.canvas.put_away(MARKS)
             self._preview.show(None)
             return
         case = self.session.require()

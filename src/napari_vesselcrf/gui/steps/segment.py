@@ -11,9 +11,9 @@ from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
-from napari_vesselcrf.gui.widgets import ask_to_open, folded, row, sentence
+from napari_vesselcrf.gui.widgets import Fold, ask_to_open, row, sentence
 from napari_vesselcrf.io.images import read_mask, write_mask
-from napari_vesselcrf.model.file import identity, load_model
+from napari_vesselcrf.model.file import load_model
 from napari_vesselcrf.morphometry.classes import ArteryMap
 from napari_vesselcrf.pipeline import Progress, estimate, feature_maps, segment_measured
 
@@ -43,7 +43,7 @@ class SegmentStep(Step):
                 bench.button("Save mask…", self._save_mask),
                 bench.button("Import mask…", self._import_mask, "Review a mask made elsewhere"),
             ),
-            folded(
+            Fold(
                 "Expert: model, engine and maps",
                 bench.button("Load model file…", self._load_model),
                 row(sentence("CRF engine:"), self._engines),
@@ -62,9 +62,7 @@ class SegmentStep(Step):
                 "Press Segment to find the vessels." if case else "Open a photograph first."
             )
             return
-        record, model = case.record, load_model(self.session.model)
-        settings = (identity(model), record.overrides or estimate(model, record.measurements))
-        if record.model != IMPORTED and settings != (record.model, record.parameters):
+        if self.session.stale:
             self.advice.setText(
                 "The settings have changed: press Segment again. Your corrections are kept."
             )
@@ -129,8 +127,9 @@ class SegmentStep(Step):
             return frame.restore(maps[name])
 
         def done(_: Case, plane: Plane) -> None:
-            self.canvas.remove(name)
-            self.canvas.layer(name, lambda: Image(plane, name=name, colormap="viridis"))
+            layer = self.canvas.layer(name, lambda: Image(plane, name=name, colormap="viridis"))
+            layer.data = plane
+            layer.reset_contrast_limits()
             self.canvas.set_shown(name)
 
         self.session.compute(work, done, key="map", label=f"Computing {name}")

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QButtonGroup, QPushButton, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.shapes import Pen
 from napari_vesselcrf.gui.session import Session
-from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
+from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence, stack
 
 VESSELS = "Vessels"
 
@@ -82,11 +82,7 @@ class Step(QWidget):
         main.setObjectName("main")
         main.setFixedWidth(150)
         self.body = column(self.advice, *body)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addWidget(row(self.heading, main))
-        layout.addWidget(self.body)
+        stack(self, row(self.heading, main), self.body)
 
     @property
     def active(self) -> bool:

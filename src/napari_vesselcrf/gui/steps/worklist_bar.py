@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from qtpy.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from qtpy.QtCore import QEvent, QObject
+from qtpy.QtWidgets import QComboBox, QPushButton, QWidget
 
 from napari_vesselcrf.batch.ledger import FILE_NAME
 from napari_vesselcrf.gui.steps.step import Bench
-from napari_vesselcrf.gui.widgets import ask_for_folder, row
-from napari_vesselcrf.gui.worklist import RESULTS_FOLDER, Worklist
-
-MARKS = {"": "", "done": "  (done)", "flagged": "  (flagged)"}
+from napari_vesselcrf.gui.storage import RESULTS_FOLDER
+from napari_vesselcrf.gui.widgets import ask_for_folder, row, stack
+from napari_vesselcrf.gui.worklist import Worklist
 
 
 class WorklistBar(QWidget):
@@ -22,29 +22,33 @@ class WorklistBar(QWidget):
         self._names.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self._names.activated.connect(worklist.go)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        self._names.setPlaceholderText("Not from the folder")
+        self._names.activated.connect(self._choose)
+        self._marks: list[str] = []
         controls = row(
             bench.button(
                 "◀",
-                lambda: worklist.go(worklist.index - 1),
+                lambda: worklist.step(-1),
                 "Save, and go to the previous photograph",
             ),
             self._names,
-            bench.button(
-                "▶", lambda: worklist.go(worklist.index + 1), "Save, and go to the next photograph"
-            ),
+            bench.button("▶", lambda: worklist.step(1), "Save, and go to the next photograph"),
             bench.button(
                 "Flag", lambda: worklist.mark("flagged"), "Flag for a second look, and go on"
             ),
             bench.button("Done", lambda: worklist.mark("done"), "Mark as done, and go on"),
         )
         controls.layout().setStretch(1, 1)
-        layout.addWidget(controls)
+        for button in controls.findChildren(QPushButton):
+            button.installEventFilter(self)
+        stack(self, controls)
         self.hide()
         worklist.changed.connect(self._refresh)
         bench.session.folder_chosen.connect(self._open)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A double click would mark the next photograph before anyone had seen it."""
+        return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _open(self, folder: Path) -> None:
         results: Path | None = folder if (folder / FILE_NAME).exists() else folder / RESULTS_FOLDER
@@ -53,18 +57,24 @@ class WorklistBar(QWidget):
         if results:
             self.worklist.open(folder, results)
 
+    def _choose(self, index: int) -> None:
+        self._refresh()  # the name changes only once its photograph is on show
+        self.worklist.go(index)
+
     def _refresh(self) -> None:
-        entries, index = self.worklist.entries, self.worklist.index
+        entries, marks = self.worklist.entries, self.worklist.marks
         self.setVisible(bool(entries))
         if entries is not self._listed:
-            self._listed = entries
             self._names.clear()
-            self._names.addItems([self._title(number) for number in range(len(entries))])
-        if entries:
-            self._names.setItemText(index, self._title(index))
-            self._names.setCurrentIndex(index)
+            self._names.addItems([self._title(index) for index in range(len(entries))])
+        elif marks != self._marks:
+            for index in (i for i, mark in enumerate(marks) if mark != self._marks[i]):
+                self._names.setItemText(index, self._title(index))
+        self._listed, self._marks = entries, list(marks)
+        self._names.setCurrentIndex(self.worklist.index if self.worklist.showing_current else -1)
 
     def _title(self, index: int) -> str:
-        entries = self.worklist.entries
-        mark = MARKS[self.worklist.marks[index]]
-        return f"{index + 1}/{len(entries)} {entries[index].source.name}{mark}"
+        entries, mark = self.worklist.entries, self.worklist.marks[index]
+        return f"{index + 1}/{len(entries)} {entries[index].source.name}" + f" ({mark})" * bool(
+            mark
+        )
