@@ -18,7 +18,7 @@ from napari_vesselcrf.gui.findings import Findings
 from napari_vesselcrf.gui.jobs import Jobs
 from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.io.images import Photograph
-from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, identity, load_model
+from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, load_model
 from napari_vesselcrf.pipeline import Progress, estimate, segment_measured
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.strokes import stroke_corrections
@@ -70,12 +70,11 @@ class Session(QObject):
 
     @property
     def stale(self) -> bool:
-        """Whether the mask was made with another model or other measurements than the present."""
+        """Whether the measurements or the parameters have changed since the mask was made."""
         if self.case is None or self.case.record.parameters is None:
             return False
         record, model = self.case.record, load_model(self.model)
-        wanted = (identity(model), record.overrides or estimate(model, record.measurements))
-        return wanted != (record.model, record.parameters)
+        return record.parameters != (record.overrides or estimate(model, record.measurements))
 
     def require(self, *, segmented: bool = False) -> Case:
         if self.case is None:

@@ -105,9 +105,7 @@ class ResultsStep(Step):
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
         elif self.session.stale:
-            self.advice.setText(
-                "These vessels were found with other settings: press Segment again."
-            )
+            self.advice.setText("The measurements have changed: press Segment again.")
         elif measures.summary.trunks:
             self.advice.setText(
                 "Check the yellow vessels, which give the AVR: arteries red, veins blue."

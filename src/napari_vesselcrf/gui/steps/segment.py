@@ -13,7 +13,7 @@ from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, ask_to_open, row, sentence
 from napari_vesselcrf.io.images import read_mask, write_mask
-from napari_vesselcrf.model.file import load_model
+from napari_vesselcrf.model.file import identity, load_model
 from napari_vesselcrf.morphometry.classes import ArteryMap
 from napari_vesselcrf.pipeline import Progress, estimate, feature_maps, segment_measured
 
@@ -62,7 +62,8 @@ class SegmentStep(Step):
                 "Press Segment to find the vessels." if case else "Open a photograph first."
             )
             return
-        if self.session.stale:
+        chosen = identity(load_model(self.session.model))
+        if self.session.stale or case.record.model not in (chosen, IMPORTED):
             self.advice.setText(
                 "The settings have changed: press Segment again. Your corrections are kept."
             )
