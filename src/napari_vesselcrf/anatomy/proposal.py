@@ -109,6 +109,7 @@ def _widest_stretches(
 ) -> tuple[Array, Array, Array]:
     """Spread-out centreline points with their normals and widths, clear of forks and the disc."""
     radius = cv2.distanceTransform(vessels.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    radius = radius.round(2)  # its last bits vary from run to run, and would reorder the ties
     skeleton = skeletonize(radius > 1.5)
     forks = skeleton & (cv2.boxFilter(skeleton.view(np.uint8), -1, (3, 3), normalize=False) > 3)
     square = np.ones((21, 21), np.uint8)

@@ -1,12 +1,16 @@
 """The learned unary: a small network at a scale set by the optic disc."""
 
+import cv2
+import numpy as np
 from pydantic import Field
 
-from napari_vesselcrf.arrays import Mask, Plane, Rgb
+from napari_vesselcrf.arrays import Mask, Plane, Rgb, disk
 from napari_vesselcrf.model import runtime
 from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.model.unary import Settings, Unary
 from napari_vesselcrf.parameters import Parameters
+
+RIDGE_GAIN = 0.3
 
 
 class NetworkModel(Settings):
@@ -15,7 +19,9 @@ class NetworkModel(Settings):
     def unary(self, image: Rgb, fov: Mask, parameters: Parameters | None = None) -> Unary:
         contrast = local_contrast(image, fov, headroom=True)
         score, artery_score = runtime.run(self.graph, contrast)
-        return Unary(score + self.bias, -contrast[1], artery_score)
+        # A vessel thinner than a working pixel leaves a ridge that stops just short of a half.
+        ridges = cv2.morphologyEx(np.minimum(score, 0), cv2.MORPH_TOPHAT, disk(2))
+        return Unary(score + RIDGE_GAIN * ridges + self.bias, -contrast[1], artery_score)
 
     @property
     def map_labels(self) -> list[str]:

@@ -13,9 +13,8 @@ from napari_vesselcrf.model.file import shipped_network
 WORKING_DISC = 176
 HEIGHT = 0.12
 FLANK_DISTANCES = np.array([1.5, 2.5, 3.5, 4.5])
-ALIKE = 0.6  # least ratio of the two flanks' depths
 WIDEST = 6  # half the width of a large artery
-SURE_VESSEL, POSSIBLE_VESSEL = 1.0, -1.0  # log-odds
+SURE_VESSEL, POSSIBLE_VESSEL = 2.0, -1.0  # log-odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +42,7 @@ def find_streaks(image: Rgb, fov: Mask, disc_diameter: float) -> Streaks:
 
     here, normals = points[:, None], _normals(darkness, points)
     reach = normals[:, None] * FLANK_DISTANCES[:, None]
-    sides = np.stack([sample(darkness, here + reach), sample(darkness, here - reach)])
-    flanks = sides.min(axis=0)
+    flanks = np.minimum(sample(darkness, here + reach), sample(darkness, here - reach))
     flank, depth, centre = (
         FLANK_DISTANCES[flanks.argmax(1)],
         flanks.max(1),
@@ -54,15 +52,14 @@ def find_streaks(image: Rgb, fov: Mask, disc_diameter: float) -> Streaks:
 
     def rise(plane: Plane, places: Array) -> Array:
         """How far the lower of the two flanks stands above the middle."""
-        lower = np.minimum(sample(plane, places + across), sample(plane, places - across))
-        return lower - sample(plane, places)
+        sides = np.minimum(sample(plane, places + across), sample(plane, places - across))
+        return sides - sample(plane, places)
 
-    # A gap between neighbours is as bright as the retina, between wide or unequal flanks.
+    # A gap between neighbours is as bright as the retina, and has a whole vessel on each side.
     beyond = sample(darkness, here + normals[:, None] * [[WIDEST], [-WIDEST]]).min(axis=1)
     crest = sample(darkness, here + normals[:, None] * [[1.5], [0.7], [0], [-0.7], [-1.5]])
     shallow = crest.min(axis=1) > 0.3 * depth
-    alike = depth > ALIKE * sides.max(axis=(0, 2))
-    single = (depth - centre > HEIGHT) & (shallow | ((beyond < 0.5 * depth) & alike))
+    single = (depth - centre > HEIGHT) & (shallow | (beyond < 0.5 * depth))
     # The gap at a fork opens out, whereas a reflex runs on both ways.
     ahead = here + normals[:, None, ::-1] * [[6, -6], [-6, 6]]
     # Between two vessels the network's belief dips; along a reflex it peaks.

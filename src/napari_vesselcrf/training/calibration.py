@@ -13,7 +13,7 @@ from napari_vesselcrf import features
 from napari_vesselcrf.anatomy.fov import fov_width
 from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, resize, resize_mask, scaled_shape
 from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.features import gabor
+from napari_vesselcrf.features import gabor, lines
 from napari_vesselcrf.features.picture import Picture, prepare
 from napari_vesselcrf.model.estimators import Estimator, Estimators
 from napari_vesselcrf.parameters import Parameters
@@ -97,18 +97,18 @@ def regress(optima: Sequence[Optimum], parameter: str, measurement: str) -> Regr
 
 def fit_estimators(optima: Sequence[Optimum]) -> Estimators:
     """Each parameter follows the measurement that the paper chose for it."""
-    lines = {}
+    fitted = {}
     for parameter, measurement in PREDICTORS.items():
         line = regress(optima, parameter, measurement)
         if line is None:
             raise VesselError("There are too few photographs to fit a line.")
-        lines[parameter] = Estimator(
+        fitted[parameter] = Estimator(
             measurement=measurement,  # type: ignore[arg-type]
             slope=line.slope,
             intercept=line.intercept,
             points=tuple(_points(optima, parameter, measurement)),
         )
-    return Estimators(lines=lines)
+    return Estimators(lines=fitted)
 
 
 def _points(
@@ -145,11 +145,12 @@ def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parame
         """Under the precision-recall curve of the mean of a feature's standardised maps."""
         return float(average_precision_score(truth, maps.mean(axis=1)))
 
-    def best_length(feature: str) -> float:
+    def best_length(feature: str, index: int) -> float:
         def area_at(length: float) -> float:
             parameters = Parameters(**dict.fromkeys(Parameters.model_fields, length))
             compute = features.available()[feature].compute
-            return area(np.vstack([s.at_pixels(compute(s.picture, parameters)) for s in samples]))
+            planes = ((s, compute(s.picture, parameters)[index]) for s in samples)
+            return area(np.vstack([s.at_pixels([plane]) for s, plane in planes]))
 
         odd_lengths = np.unique(2 * np.round(LENGTH_GRID * disc_diameter / 2) + 1)
         return max(odd_lengths.tolist(), key=area_at)
@@ -160,8 +161,9 @@ def _best_parameters(samples: Sequence[_Sample], disc_diameter: float) -> Parame
     )
     triple = max(combinations(range(len(scales)), 3), key=lambda t: area(wavelets[:, t]))
     return Parameters(
-        opening_length=best_length("morphology"),
-        line_window=best_length("lines"),
+        opening_length=best_length("morphology", 0),
+        # Judged by the detector of length W: the mean of all nine improves with W without end.
+        line_window=best_length("lines", lines.LENGTHS - 1),
         gabor_fine=scales[triple[0]],
         gabor_middle=scales[triple[1]],
         gabor_coarse=scales[triple[2]],
