@@ -10,5 +10,4 @@ vesselcrf train "${data[@]}" --kind disc --threads 1 --out "$shipped/disc.onnx"
 vesselcrf train "${data[@]}" --kind network --threads 1 --out "$shipped/network.onnx"
 vesselcrf calibrate "${data[@]}" --set DRIVE --set STARE --set ARIA --set CHASE_DB1 \
     --out "$shipped/estimators.json"
-vesselcrf train "${data[@]}" --set HRF --set DRIVE --set CHASE_DB1 --threads 1 \
-    --out "$shipped/paper.json"
+vesselcrf train "${data[@]}" --set HRF --threads 1 --out "$shipped/paper.json"

@@ -93,7 +93,7 @@ def test_the_published_masks_give_the_papers_table_4(data, tmp_path, command):
     assert float(mean["reflex_miss"]) == pytest.approx(0.069, abs=5e-4)
 
 
-@pytest.mark.parametrize(("model", "least"), [("network", 0.8), ("paper", 0.74)])
+@pytest.mark.parametrize(("model", "least"), [("network", 0.8), ("paper", 0.72)])
 def test_shipped_models_hold_their_accuracy_on_drive(data, command, model, least):
     output = command("evaluate", data / "index.csv", "--set", "DRIVE", "--model", model).stdout
     assert float(output.splitlines()[-1].split()[5]) > least
