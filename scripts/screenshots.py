@@ -35,7 +35,8 @@ def main(out: Path, photograph: Path | None = None) -> None:
     user.press("Segment")
     user.press("Next failure (N)")
     save("review")
-    user.press("Undo")
+    user.session.model = "network"
+    user.press("Segment")
     user.press("5  Results")
     user.press("Whole view")
     save("results")

@@ -1,5 +1,6 @@
 """The ``vesselcrf`` command. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import sys
 
 import typer
@@ -27,3 +28,5 @@ def main() -> None:
         app()
     except VesselError as error:
         sys.exit(f"vesselcrf: {error}")
+    finally:
+        gc.freeze()  # spares a last walk over every object, which delays the exit

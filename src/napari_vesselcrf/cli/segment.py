@@ -1,5 +1,6 @@
 """vesselcrf segment"""
 
+import gc
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
@@ -24,6 +25,7 @@ def segment(
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
 ) -> None:
     """Segment and measure photographs. Run it again to resume."""
+    gc.set_threshold(50_000)  # or the collector keeps walking the libraries as they are imported
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
