@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from skimage.morphology import skeletonize
@@ -54,11 +54,13 @@ def score(found: Mask, truth: Mask, fov: Mask, reflex: Mask | None = None) -> Sc
 
 
 def average(scores: Sequence[Scores]) -> Scores:
-    """The mean over photographs; reflex pixels are pooled, as some photographs have few."""
+    """The mean over photographs, with G-mean from the mean Se and Sp as in the paper.
+
+    Reflex pixels are pooled, because some photographs have few.
+    """
     table = np.array([astuple(item) for item in scores])
-    return Scores(
-        *table[:, :-2].mean(axis=0).tolist(), *table[:, -2:].sum(axis=0).astype(int).tolist()
-    )
+    mean = Scores(*table[:, :-2].mean(0).tolist(), *table[:, -2:].sum(0).astype(int).tolist())
+    return replace(mean, g_mean=math.sqrt(mean.sensitivity * mean.specificity))
 
 
 def _cl_dice(found: Mask, truth: Mask) -> float:

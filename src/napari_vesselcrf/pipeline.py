@@ -13,7 +13,7 @@ from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.frame import Frame
 from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.pixels import as_rgb
+from napari_vesselcrf.io.pixels import as_rgb, brightened
 from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, estimators_of, identity, load_model
 from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.quality import check_fundus, look_at, quality_flags
@@ -87,8 +87,7 @@ def segment_measured(
     frame, inputs = working_inputs(image, fov, measurements, model.working_disc, parameters)
     progress("Looking for vessels", 0.25)
     unary = model.unary(*inputs)
-    small, field, _ = inputs
-    look = look_at(small, field, model.working_disc)
+    field, look = inputs[1], look_at(image, fov, measurements.disc_diameter)
     vessel_share = float(((unary.score > 0) & field).sum() / max(1, field.sum()))
     check_fundus(look, measurements, vessel_share)
     progress("Solving the CRF", 0.7)
@@ -134,4 +133,4 @@ def working_inputs(
             )
     scale = working_disc / diameter
     frame = Frame.around(fov, scale)
-    return frame, (frame.image(image), frame.mask(fov), parameters.scaled(scale))
+    return frame, (frame.image(brightened(image, fov)), frame.mask(fov), parameters.scaled(scale))

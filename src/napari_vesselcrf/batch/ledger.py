@@ -39,14 +39,16 @@ class Ledger:
         found = self._db.execute("SELECT output, recipe FROM inputs WHERE source = ?", [key])
         if known := found.fetchone():
             return Entry(source, *known)
-        output = _text(source.name if source.suffix[1:].isdigit() else source.stem)[:180]
+        stem = output = _text(source.name if source.suffix[1:].isdigit() else source.stem)[:180]
         if moved := self._moved_from(source, output):
             update = "UPDATE inputs SET source = ?, file = ?, recipe = '' WHERE output = ?"
             self._db.execute(update, [key, _text(label), moved])
             return Entry(source, moved, "")
         if output in self:
             output += "_" + hashlib.sha256(key.encode()).hexdigest()[:8]
-            label = label if "/" in label else f"{source.resolve().parent.name}/{label}"
+            query = "SELECT 1 FROM inputs WHERE folded = ? AND file = ?"
+            if self._db.execute(query, [_folded(stem), _text(label)]).fetchone():
+                label = f"{source.resolve().parent.name}/{label}"
         self._db.execute(
             "INSERT INTO inputs (source, file, output, folded) VALUES (?, ?, ?, ?)",
             [key, _text(label), output, _folded(output)],
