@@ -44,9 +44,10 @@ def segment(
         check_length(microns_per_pixel, "scale", "microns per pixel")
     if fov:
         read_mask(fov)  # a bad mask is refused once, not once for each photograph
+    loaded = load_model(model)
     defaults = Settings(
         model=model if model in SHIPPED_MODELS else str(Path(model).resolve()),
-        model_identity=identity(load_model(model)),
+        model_identity=identity(loaded),
         disc_diameter=disc_diameter,
         calibre=calibre,
         microns_per_pixel=microns_per_pixel,
@@ -66,7 +67,7 @@ def segment(
 
     failed = unchanged = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    warm_up(load_model(model), console.print)
+    warm_up(loaded, console.print)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     outcomes = run_cohort(found, out, settings, report=report, workers=workers, scheduler=scheduler)
     with (

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -199,10 +198,8 @@ class Session(QObject):
             facts = {
                 name: getattr(result.record, name) for name in ("model", "parameters", "quality")
             }
-            record = case.noting(**facts).record
-            self.commit(
-                replace(case, record=record, segmented=result.segmented, arteries=result.arteries)
-            )
+            assert result.segmented is not None and result.arteries is not None
+            self.commit(case.with_mask(result.segmented, result.arteries, **facts))
             self.segmented.emit()
 
         self.compute(
