@@ -13,8 +13,8 @@ import numpy as np
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.disc import find_disc
 from napari_vesselcrf.anatomy.fov import find_fov
-from napari_vesselcrf.frame import Frame
-from napari_vesselcrf.metrics import f1_score
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.morphometry.classes import ArteryMap, class_labels
 from napari_vesselcrf.morphometry.equivalents import knudtson
 from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.metrics import f1_score
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.training.examples import Example, list_examples
 
 SIDE = 400

@@ -5,8 +5,8 @@ import numpy as np
 from scipy.special import erf
 
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.case import Case, Record
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.case.case import Case, Record
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.images import Photograph
 from napari_vesselcrf.morphometry.classes import ArteryMap
 

@@ -5,31 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from napari_vesselcrf.anatomy.calipers import measure_calibre
-    from napari_vesselcrf.case import analyse
-    from napari_vesselcrf.errors import VesselError
-    from napari_vesselcrf.export.case_file import read_case, write_case
+    from napari_vesselcrf.case.case import analyse
+    from napari_vesselcrf.case.file import read_case, write_case
+    from napari_vesselcrf.case.measures import measure
+    from napari_vesselcrf.core.errors import VesselError
+    from napari_vesselcrf.core.parameters import Parameters
     from napari_vesselcrf.export.pages import write_report
     from napari_vesselcrf.export.rows import write_segments
     from napari_vesselcrf.io.images import read_mask, read_photograph, write_mask
-    from napari_vesselcrf.morphometry.measures import measure
-    from napari_vesselcrf.parameters import Parameters
     from napari_vesselcrf.pipeline import segment
     from napari_vesselcrf.review.reflex import find_reflex_failures, repair_reflex_failures
 
 # Imported on first use, so that napari's start-up and --help wait for none of them.
 _HOMES = {
-    "Parameters": "parameters",
-    "VesselError": "errors",
+    "Parameters": "core.parameters",
+    "VesselError": "core.errors",
     "measure_calibre": "anatomy.calipers",
     "read_mask": "io.images",
     "read_photograph": "io.images",
     "segment": "pipeline",
-    "analyse": "case",
+    "analyse": "case.case",
     "find_reflex_failures": "review.reflex",
     "repair_reflex_failures": "review.reflex",
-    "measure": "morphometry.measures",
-    "read_case": "export.case_file",
-    "write_case": "export.case_file",
+    "measure": "case.measures",
+    "read_case": "case.file",
+    "write_case": "case.file",
     "write_report": "export.pages",
     "write_segments": "export.rows",
     "write_mask": "io.images",

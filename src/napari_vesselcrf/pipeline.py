@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
 from napari_vesselcrf.anatomy.measurements import Measurements, check_disc
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.arrays import Mask, Plane, Rgb, sigmoid
+from napari_vesselcrf.anatomy.quality import check_fundus, look_at, quality_flags
+from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, sigmoid
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.frame import Frame
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.pixels import as_rgb, brightened
 from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, estimators_of, identity, load_model
-from napari_vesselcrf.parameters import Parameters
-from napari_vesselcrf.quality import check_fundus, look_at, quality_flags
 
 Progress = Callable[[str, float], None]  # the stage and the share done; raise in it to cancel
 

@@ -9,8 +9,8 @@ from scipy import ndimage
 
 from napari_vesselcrf.anatomy.lines import Line, as_line, check_inside
 from napari_vesselcrf.anatomy.profiles import POSITIONS, cross_profiles, fit_widths
-from napari_vesselcrf.arrays import Array, Plane, sample, window_around
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Plane, sample, window_around
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import green_plane, plane_size
 
 NO_VESSEL = "That line does not cross a vessel; draw it from one side of a vessel to the other."

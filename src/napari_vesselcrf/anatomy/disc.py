@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.anatomy.fov import fov_width
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, erode, sigmoid, window_around
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, erode, sigmoid, window_around
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.parameters import Frozen
 from napari_vesselcrf.model import runtime
 from napari_vesselcrf.model.contrast import disc_view
 from napari_vesselcrf.model.estimators import SHIPPED
-from napari_vesselcrf.parameters import Frozen
 
 OVERVIEW_FIELD = 384
 CLOSE_UP_DISC = 72

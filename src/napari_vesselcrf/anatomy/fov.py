@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_vesselcrf.arrays import Array, Mask, Rgb, Shape, disk, resize, scaled_shape
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Mask, Rgb, Shape, disk, resize, scaled_shape
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import MIN_SIDE, as_mask
 
 SEARCH_SIDE = 600

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Shape
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Shape
+from napari_vesselcrf.core.errors import VesselError
 
 Point = tuple[float, float]
 Line = tuple[Point, Point]

@@ -6,8 +6,8 @@ from typing import Literal
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Line, Point, length, midpoint
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.parameters import Frozen
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.parameters import Frozen
 
 Source = Literal["proposed", "accepted", "drawn", "given", "estimated"]
 DISC_PER_CALIBRE = 14.0  # the median of the training photographs

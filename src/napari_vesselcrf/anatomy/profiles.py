@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import erf
 
-from napari_vesselcrf.arrays import Array, Plane, sample
+from napari_vesselcrf.core.arrays import Array, Plane, sample
 
 REACH = 1.6  # in rough widths, on each side of the centre
 POSITIONS = np.linspace(-REACH, REACH, 65)

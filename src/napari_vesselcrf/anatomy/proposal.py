@@ -20,8 +20,8 @@ from napari_vesselcrf.anatomy.measurements import (
     check_pair,
 )
 from napari_vesselcrf.anatomy.profiles import fit_widths
-from napari_vesselcrf.arrays import Array, Mask, Rgb, window_around
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core.arrays import Array, Mask, Rgb, window_around
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.model.file import shipped_network
 

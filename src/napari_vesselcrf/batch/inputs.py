@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import is_image_file
 from napari_vesselcrf.io.tables import number, read_table
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from napari_vesselcrf.batch.ledger import Entry
 from napari_vesselcrf.batch.outputs import Outputs
-from napari_vesselcrf.case import analyse
+from napari_vesselcrf.case.case import analyse
+from napari_vesselcrf.case.file import read_case, read_document
+from napari_vesselcrf.case.measures import measure
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.export.case_file import read_case, read_document
 from napari_vesselcrf.io.files import checksum, reading
 from napari_vesselcrf.io.images import read_mask
 from napari_vesselcrf.io.tables import Cell
 from napari_vesselcrf.model.file import Model, load_model
-from napari_vesselcrf.morphometry.measures import measure
 
 KEPT = "Kept as a person left it; this run's settings were not applied."
 

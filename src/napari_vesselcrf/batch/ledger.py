@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.export.case_file import SUFFIX, read_document
+from napari_vesselcrf.case.file import SUFFIX, read_document
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import checksum, relative_path
 from napari_vesselcrf.io.tables import Cell
 

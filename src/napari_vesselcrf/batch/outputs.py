@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from napari_vesselcrf.batch.ledger import Ledger
-from napari_vesselcrf.export.case_file import SUFFIX, write_case
+from napari_vesselcrf.case.file import SUFFIX, write_case
+from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.export.overlay import overlay_jpeg
 from napari_vesselcrf.export.pages import write_page, write_report
 from napari_vesselcrf.export.rows import RESULT_COLUMNS, result_row, write_calipers, write_segments
 from napari_vesselcrf.io.files import write_bytes
 from napari_vesselcrf.io.images import write_mask
 from napari_vesselcrf.io.tables import Cell, write_table
-from napari_vesselcrf.morphometry.measures import Measures
 
 THUMBNAILS_PER_PAGE = 500
 

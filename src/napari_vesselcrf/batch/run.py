@@ -7,7 +7,7 @@ from napari_vesselcrf.batch.job import Job, Outcome, Settings, do_job
 from napari_vesselcrf.batch.ledger import open_ledger
 from napari_vesselcrf.batch.outputs import write_summaries
 from napari_vesselcrf.batch.workers import on_cluster, on_this_machine
-from napari_vesselcrf.threads import thread_count
+from napari_vesselcrf.core.threads import thread_count
 
 
 def run_cohort(

@@ -10,8 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import chain
 
 from napari_vesselcrf.batch.job import Job, Outcome, do_job
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.threads import limit_threads
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.threads import limit_threads
 
 Done = tuple[Job, Outcome]
 DIED = "The worker died on this photograph, perhaps for lack of memory."

@@ -10,7 +10,7 @@ from napari_vesselcrf.cli.evaluate import evaluate
 from napari_vesselcrf.cli.segment import segment
 from napari_vesselcrf.cli.train import train
 from napari_vesselcrf.cli.view import view
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 
 app = typer.Typer(
     help="Retinal vessels in fundus photographs. Research software, not a medical device.",

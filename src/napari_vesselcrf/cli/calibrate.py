@@ -17,8 +17,8 @@ def calibrate(
     per_set: Annotated[int, Option(min=1, help="Photographs searched in each set.")] = 4,
 ) -> None:
     """Fit the lines that turn measurements into feature parameters."""
+    from napari_vesselcrf.core.parameters import Parameters
     from napari_vesselcrf.io.files import writing
-    from napari_vesselcrf.parameters import Parameters
     from napari_vesselcrf.training.calibration import MEASUREMENTS, fit_estimators, regress, search
     from napari_vesselcrf.training.examples import list_examples, with_vessels
 

@@ -22,10 +22,10 @@ def evaluate(
     threads: Threads = None,
 ) -> None:
     """Score a model or saved masks against labels, inside the field of view."""
+    from napari_vesselcrf.core.metrics import COLUMNS, Scores, average
+    from napari_vesselcrf.core.threads import limit_threads
     from napari_vesselcrf.io.tables import Cell, write_table
-    from napari_vesselcrf.metrics import COLUMNS, Scores, average
     from napari_vesselcrf.model.file import load_model
-    from napari_vesselcrf.threads import limit_threads
     from napari_vesselcrf.training.evaluation import score_masks, score_model, without_crf
     from napari_vesselcrf.training.examples import list_examples, with_vessels
 

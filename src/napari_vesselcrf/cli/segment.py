@@ -35,7 +35,7 @@ def segment(
     from napari_vesselcrf.batch.run import run_cohort
     from napari_vesselcrf.io.images import read_mask
     from napari_vesselcrf.model.file import SHIPPED_MODELS, identity, load_model
-    from napari_vesselcrf.warm_up import warm_up
+    from napari_vesselcrf.model.warm_up import warm_up
 
     for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
         if value is not None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option, echo
 
 from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, Sets, Threads
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 
 FEATURES = {
     "paper": (["lines", "gabor"], "morphology"),
@@ -36,9 +36,9 @@ def train(
     threads: Threads = None,
 ) -> None:
     """Train a model on the train rows of labelled photographs."""
+    from napari_vesselcrf.core.threads import limit_threads
     from napari_vesselcrf.io.files import writing
     from napari_vesselcrf.model.estimators import read_estimators, shipped_estimators
-    from napari_vesselcrf.threads import limit_threads
     from napari_vesselcrf.training.examples import list_examples, with_vessels
     from napari_vesselcrf.training.linear import train_linear
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 
 
 def view(
@@ -19,17 +19,6 @@ def view(
         raise VesselError(f"There is no file or folder {path}.")
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         raise VesselError("There is no display to open a window on; try vesselcrf segment.")
-    try:
-        import qtpy  # noqa: F401
-    except ImportError:
-        raise VesselError("The window needs Qt; install the 'all' extra.") from None
-    import napari
+    from napari_vesselcrf.gui.plugin import run_window
 
-    from napari_vesselcrf.gui.plugin import show_panel
-
-    panel = show_panel(napari.Viewer(title="Retinal vessels"), tidy=True)
-    if path:
-        panel.session.open(path)
-    elif sample:
-        panel.session.open_sample()
-    napari.run()
+    run_window(path, sample=sample)

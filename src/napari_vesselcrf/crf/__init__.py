@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from napari_vesselcrf.arrays import Plane
+from napari_vesselcrf.core.arrays import Plane
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.parameters import Frozen
 from napari_vesselcrf.crf.kernel import Kernel
 from napari_vesselcrf.crf.mean_field import mean_field
 from napari_vesselcrf.crf.reference import with_pydensecrf
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.parameters import Frozen
 
 Engine = Literal["builtin", "pydensecrf"]
 FEATURE_RANGE = (-6, 18)  # in units of θf; rare extremes would only make the grid larger

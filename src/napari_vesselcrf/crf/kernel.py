@@ -4,8 +4,8 @@ import cv2
 import numba
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Plane
-from napari_vesselcrf.threads import in_threads, thread_count
+from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.threads import in_threads, thread_count
 
 LANES = 2  # grids that threads spread to; fixed, so that sums are the same on any machine
 # Cells are one deviation wide. Spreading to them and reading back each add a variance of 1/6.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Plane
+from napari_vesselcrf.core.arrays import Plane
 from napari_vesselcrf.crf.kernel import Kernel, runs_of
 
 SETTLED = 3.5  # log-odds past which a belief is within 3% of certain

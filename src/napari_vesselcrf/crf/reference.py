@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Plane
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Plane
+from napari_vesselcrf.core.errors import VesselError
 
 
 def with_pydensecrf(

@@ -1,1 +1,1 @@
-"""Cases, tables and pages that leave the program."""
+"""Tables, pictures and pages that leave the program."""

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
-from napari_vesselcrf import curves
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.case.measures import Measures
+from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
-from napari_vesselcrf.morphometry.measures import Measures
 from napari_vesselcrf.morphometry.zones import ZONE_B, ZONE_C, circle, in_zone
 
 USED_COLOUR = "#ffee00"

@@ -7,10 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.export.overlay import overlay_jpeg
 from napari_vesselcrf.export.rows import caliper_rows
 from napari_vesselcrf.io.files import PathLike, write_bytes
-from napari_vesselcrf.morphometry.measures import Measures
 from napari_vesselcrf.morphometry.summary import MEASURES, readable
 
 

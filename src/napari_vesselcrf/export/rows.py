@@ -1,10 +1,10 @@
 """The rows of results.csv, and of the tables of segments and manual measurements."""
 
 from napari_vesselcrf.anatomy.lines import length
-from napari_vesselcrf.case import Case
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.tables import Cell, write_table
-from napari_vesselcrf.morphometry.measures import Measures
 from napari_vesselcrf.morphometry.summary import MEASURES
 
 RESULT_COLUMNS = (

@@ -13,9 +13,9 @@ from types import ModuleType
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Mask, Plane
+from napari_vesselcrf.core.arrays import Mask, Plane
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features.picture import Picture
-from napari_vesselcrf.parameters import Parameters
 
 
 @cache

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from skimage.morphology import reconstruction
 
-from napari_vesselcrf.arrays import Plane
+from napari_vesselcrf.core.arrays import Plane
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features.picture import Picture
-from napari_vesselcrf.parameters import Parameters
 
 LABELS = ("Vessel enhancement",)
 HEIGHT = 4  # grey levels; lower peaks are noise

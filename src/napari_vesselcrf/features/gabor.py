@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from scipy import fft
 
-from napari_vesselcrf.arrays import Array, Plane
+from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import in_threads, thread_count
 from napari_vesselcrf.features.picture import Picture
-from napari_vesselcrf.parameters import Parameters
-from napari_vesselcrf.threads import in_threads, thread_count
 
 LABELS = ("Gabor a1", "Gabor a2", "Gabor a3")
 ANGLES = 18

@@ -4,10 +4,10 @@ import cv2
 import numba
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Plane
+from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import bands, in_threads
 from napari_vesselcrf.features.picture import Picture, line_offsets
-from napari_vesselcrf.parameters import Parameters
-from napari_vesselcrf.threads import bands, in_threads
 
 LENGTHS = 8
 LABELS = (*(f"Line detector {index + 1}" for index in range(LENGTHS)), "Inverted green")

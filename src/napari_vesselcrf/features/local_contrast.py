@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Plane, sigmoid
+from napari_vesselcrf.core.arrays import Plane, sigmoid
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features.picture import Picture
-from napari_vesselcrf.parameters import Parameters
 
 LABELS = ("Local contrast",)
 

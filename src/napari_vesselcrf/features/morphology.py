@@ -5,10 +5,10 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Plane
+from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import in_threads
 from napari_vesselcrf.features.picture import Picture, line_offsets
-from napari_vesselcrf.parameters import Parameters
-from napari_vesselcrf.threads import in_threads
 
 LABELS = ("Morphology",)
 SIGMA = 7 / 4

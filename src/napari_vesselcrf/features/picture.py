@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import LOG_LEVELS, Array, Mask, Plane, Rgb, continue_outward, erode
+from napari_vesselcrf.core.arrays import (
+    LOG_LEVELS,
+    Array,
+    Mask,
+    Plane,
+    Rgb,
+    continue_outward,
+    erode,
+)
 
 RIM = 0.02  # disc diameters; the edge of the aperture is darker than the retina
 BACKGROUND_WINDOW = 0.27  # disc diameters

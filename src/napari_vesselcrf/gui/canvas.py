@@ -9,7 +9,7 @@ from napari.layers import Image, Layer
 from qtpy.QtCore import QTimer
 
 from napari_vesselcrf.anatomy.lines import Point
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import Photograph
 
 OURS = "napari-vesselcrf"  # a metadata key on every layer that a panel made

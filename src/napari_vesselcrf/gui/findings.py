@@ -5,11 +5,11 @@ import math
 import numpy as np
 from qtpy.QtCore import QObject, Signal
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.case import Case
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.gui.jobs import Jobs
 from napari_vesselcrf.morphometry.classes import class_labels
-from napari_vesselcrf.morphometry.measures import Measures, measure
 from napari_vesselcrf.review.reflex import ReflexFailure, Streaks, failures_in, find_streaks
 
 VEIL = 4  # the label of everything that is not a vessel

@@ -19,8 +19,8 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.export.case_file import SUFFIX
+from napari_vesselcrf.case.file import SUFFIX
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.masks import PaintedMask
 from napari_vesselcrf.gui.overlays.shapes import Pen
@@ -34,8 +34,8 @@ from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.steps.worklist_bar import WorklistBar
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
 from napari_vesselcrf.model.file import SHIPPED_MODELS, load_model
+from napari_vesselcrf.model.warm_up import warm_up
 from napari_vesselcrf.review.corrections import Corrections
-from napari_vesselcrf.warm_up import warm_up
 
 STYLE = """
 QPushButton#heading { text-align: left; font-weight: bold; }

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from napari_vesselcrf.anatomy.calipers import Calibre
 from napari_vesselcrf.anatomy.lines import Line, length, midpoint
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.arrays import Mask, Rgb, sample, window_around
+from napari_vesselcrf.core.arrays import Mask, Rgb, sample, window_around
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.model.estimators import Estimators
-from napari_vesselcrf.parameters import Parameters
 
 MASK_COLOUR = "#00b8d4"
 

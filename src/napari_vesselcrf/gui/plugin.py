@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from napari_vesselcrf.core.errors import VesselError
+
 Reader = Callable[[str], list[tuple]]
 
 
@@ -17,6 +19,22 @@ def show_panel(viewer: Any, tidy: bool = False) -> Any:
         for other in dock.parent().findChildren(QDockWidget):
             other.setVisible(other is dock)
     return panel
+
+
+def run_window(path: Path | None, *, sample: bool) -> None:
+    """Open napari with the panel, and return when it is closed."""
+    try:
+        import qtpy  # noqa: F401
+    except ImportError:
+        raise VesselError("The window needs Qt; install the 'all' extra.") from None
+    import napari
+
+    panel = show_panel(napari.Viewer(title="Retinal vessels"), tidy=True)
+    if path:
+        panel.session.open(path)
+    elif sample:
+        panel.session.open_sample()
+    napari.run()
 
 
 def sample() -> list[tuple]:
@@ -40,7 +58,7 @@ def case_reader(path: str | list[str]) -> Reader | None:
 def _open_case(path: str) -> list[tuple]:
     import napari
 
-    from napari_vesselcrf.export.case_file import read_case
+    from napari_vesselcrf.case.file import read_case
 
     if (viewer := napari.current_viewer()) is not None:
         show_panel(viewer).session.open(Path(path))

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from qtpy.QtCore import QObject, Signal
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.case import Case, arteries_for
+from napari_vesselcrf.case.case import Case, arteries_for
+from napari_vesselcrf.case.file import SUFFIX, PhotographError
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.export.case_file import SUFFIX, PhotographError
 from napari_vesselcrf.gui import plugin, storage
 from napari_vesselcrf.gui.findings import Findings
 from napari_vesselcrf.gui.jobs import Jobs

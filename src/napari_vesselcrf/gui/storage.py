@@ -11,11 +11,11 @@ from napari_vesselcrf.anatomy.fov import find_fov
 from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.batch.ledger import FILE_NAME, open_ledger
 from napari_vesselcrf.batch.outputs import Outputs, write_summaries
-from napari_vesselcrf.case import Case, Record
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.export.case_file import SUFFIX, read_case, read_document, write_case
+from napari_vesselcrf.case.case import Case, Record
+from napari_vesselcrf.case.file import SUFFIX, read_case, read_document, write_case
+from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import Photograph, open_photograph
-from napari_vesselcrf.morphometry.measures import Measures, measure
 
 RESULTS_FOLDER = "vesselcrf-results"
 RESTORED = "Your unsaved work on this photograph is back."

@@ -10,7 +10,7 @@ from qtpy.QtCore import QObject, Signal
 from napari_vesselcrf.batch.inputs import find_inputs
 from napari_vesselcrf.batch.ledger import FILE_NAME, Entry, open_ledger
 from napari_vesselcrf.batch.outputs import Outputs, write_summaries
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.gui.session import Session, segmented
 from napari_vesselcrf.gui.storage import Opened

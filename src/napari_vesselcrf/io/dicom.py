@@ -9,8 +9,8 @@ import pydicom
 from pydicom import uid
 from pydicom.pixels import apply_color_lut, get_decoder
 
-from napari_vesselcrf.arrays import Rgb
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Rgb
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import as_rgb, check_size
 
 EYES: dict[str, Literal["left", "right"]] = {"L": "left", "R": "right"}

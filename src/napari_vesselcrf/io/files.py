@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 
 PathLike = str | os.PathLike[str]
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, UnidentifiedImageError
 
-from napari_vesselcrf.arrays import Mask, Rgb, Shape
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Mask, Rgb, Shape
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, checksum, reading, write_bytes
 from napari_vesselcrf.io.pixels import as_rgb, check_size, plane_size
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, Shape, Window
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, Shape, Window
+from napari_vesselcrf.core.errors import VesselError
 
 MAX_MEGAPIXELS = 100
 MIN_SIDE = 64

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 
 Schema = TypeVar("Schema", bound=BaseModel)
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import (
+from napari_vesselcrf.core.arrays import (
     LOG_LEVELS,
     Array,
     Mask,

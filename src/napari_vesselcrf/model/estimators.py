@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from napari_vesselcrf.core.parameters import Frozen, Parameters
 from napari_vesselcrf.io.files import reading
 from napari_vesselcrf.io.versions import parse_versioned
-from napari_vesselcrf.parameters import Frozen, Parameters
 
 SHIPPED = Path(__file__).parent / "shipped"
 

@@ -5,7 +5,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, reading
 from napari_vesselcrf.io.versions import parse_versioned
 from napari_vesselcrf.model import runtime

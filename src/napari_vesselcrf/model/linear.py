@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from napari_vesselcrf import features
-from napari_vesselcrf.arrays import Mask, Plane, Rgb
+from napari_vesselcrf.core.arrays import Mask, Plane, Rgb
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features.picture import prepare
 from napari_vesselcrf.model.estimators import Estimators
 from napari_vesselcrf.model.unary import Settings, Unary
-from napari_vesselcrf.parameters import Parameters
 
 
 class LinearModel(Settings):

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from napari_vesselcrf.arrays import Mask, Plane, Rgb, disk
+from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, disk
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.model import runtime
 from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.model.unary import Settings, Unary
-from napari_vesselcrf.parameters import Parameters
 
 RIDGE_GAIN = 0.3
 

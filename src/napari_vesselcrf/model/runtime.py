@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.threads import thread_count
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.threads import thread_count
 
 STRIDE = 32
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from napari_vesselcrf.arrays import Plane
+from napari_vesselcrf.core.arrays import Plane
+from napari_vesselcrf.core.parameters import Frozen
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.parameters import Frozen
 
 
 @dataclass(frozen=True)

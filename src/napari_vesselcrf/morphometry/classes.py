@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from napari_vesselcrf import curves
 from napari_vesselcrf.anatomy.lines import Point
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, sample
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, sample
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.parameters import Frozen
 from napari_vesselcrf.model.file import shipped_network
 from napari_vesselcrf.morphometry.graph import Graph
-from napari_vesselcrf.parameters import Frozen
 
 VesselClass = Literal["artery", "vein", "excluded"]
 CLASS_LABELS: dict[VesselClass, int] = {"artery": 1, "vein": 2, "excluded": 3}

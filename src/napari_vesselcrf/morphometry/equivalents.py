@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.arrays import Array
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph, typical_width
 from napari_vesselcrf.morphometry.zones import ZONE_B, radii

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.arrays import Mask, Rgb, erode
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core.arrays import Mask, Rgb, erode
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.images import Eye
 
 WORKING_DISC = 16

@@ -6,16 +6,16 @@ from itertools import combinations
 
 import numpy as np
 
-from napari_vesselcrf import curves
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.profiles import fit_widths
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.threads import bands, in_threads
 from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.morphometry.skeleton import Path, trace
 from napari_vesselcrf.morphometry.tortuosity import Tortuosity, tortuosity
 from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone
-from napari_vesselcrf.threads import bands, in_threads
 
 # Lengths are in working pixels.
 WORKING_DISC = 176

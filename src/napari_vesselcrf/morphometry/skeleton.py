@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from napari_vesselcrf.arrays import Array, Mask, Plane, dilate
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, dilate
 
 PINHOLE = 24  # pixels; a smaller hole is a flaw in one vessel, not a gap between two
 

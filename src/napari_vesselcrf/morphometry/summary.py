@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.arrays import Array, Mask
+from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import FEWEST, Trunk, knudtson, widest_trunks
 from napari_vesselcrf.morphometry.graph import Graph

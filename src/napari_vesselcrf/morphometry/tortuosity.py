@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.curves import arc_lengths
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.curves import arc_lengths
 
 STRAIGHT = 0.5  # curvature in 1/DD below which a stretch turns neither way
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.arrays import Array, Mask
+from napari_vesselcrf.core.arrays import Array, Mask
 
 Zone = tuple[float, float]  # inner and outer radius from the disc's centre, in disc diameters
 ZONE_B: Zone = (1.0, 1.5)

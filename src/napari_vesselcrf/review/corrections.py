@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Mask, Shape, Window
+from napari_vesselcrf.core.arrays import Array, Mask, Shape, Window
 
 
 def _no_pixels() -> Array:

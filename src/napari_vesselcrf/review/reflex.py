@@ -12,8 +12,8 @@ from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
 from napari_vesselcrf.anatomy.lines import Line, Point, as_line
 from napari_vesselcrf.anatomy.measurements import check_disc, check_length
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.arrays import Array, Mask, dilate, sample, window_around
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Mask, dilate, sample, window_around
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import as_mask, as_rgb
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.streaks import POSSIBLE_VESSEL, Streaks, find_streaks

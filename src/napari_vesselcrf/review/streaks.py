@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, disk, sample
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, disk, sample
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.model.file import shipped_network
 
 # Lengths are in working pixels, and contrast in the network's units.

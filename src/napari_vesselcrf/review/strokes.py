@@ -5,11 +5,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from napari_vesselcrf import curves
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, dilate, sample, window_around
+from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, dilate, sample, window_around
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.frame import Frame
 from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.review.corrections import Corrections
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_vesselcrf.arrays import Array, Plane, Rgb, Shape
+from napari_vesselcrf.core.arrays import Array, Plane, Rgb, Shape
 
 
 def random_view(rng: Generator, centre: Array, zoom: float, side: int, turn: float) -> Array:

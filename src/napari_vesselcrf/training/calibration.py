@@ -11,12 +11,12 @@ from sklearn.metrics import average_precision_score
 
 from napari_vesselcrf import features
 from napari_vesselcrf.anatomy.fov import fov_width
-from napari_vesselcrf.arrays import Array, Mask, Plane, Rgb, resize, resize_mask, scaled_shape
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, resize, resize_mask, scaled_shape
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features import gabor, lines
 from napari_vesselcrf.features.picture import Picture, prepare
 from napari_vesselcrf.model.estimators import Estimator, Estimators
-from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.training.examples import Example
 
 RESAMPLINGS = (0.75, 1.0, 1.5, 2.0)

@@ -11,9 +11,9 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from napari_vesselcrf.arrays import Array
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.threads import thread_count
 from napari_vesselcrf.io.files import writing
-from napari_vesselcrf.threads import thread_count
 from napari_vesselcrf.training.unet import UNet
 
 Batch = tuple[Tensor, Tensor]

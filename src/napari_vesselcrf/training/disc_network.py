@@ -12,8 +12,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from napari_vesselcrf.anatomy.fov import fov_width
-from napari_vesselcrf.arrays import Array, Rgb, resize, scaled_shape
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array, Rgb, resize, scaled_shape
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import read_mask
 from napari_vesselcrf.model.contrast import disc_view
 from napari_vesselcrf.training.augment import other_camera, other_eye, random_view

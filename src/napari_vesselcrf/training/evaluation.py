@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from napari_vesselcrf.arrays import Mask
+from napari_vesselcrf.core.arrays import Mask
+from napari_vesselcrf.core.metrics import Scores, score
 from napari_vesselcrf.io.images import read_mask
-from napari_vesselcrf.metrics import Scores, score
 from napari_vesselcrf.model.file import Model
 from napari_vesselcrf.pipeline import segment
 from napari_vesselcrf.training.examples import Example, masks_for

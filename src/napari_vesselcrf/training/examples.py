@@ -12,8 +12,8 @@ import numpy as np
 from napari_vesselcrf.anatomy.fov import find_fov
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.arrays import Mask, Rgb
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Mask, Rgb
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import images_in, read_mask, read_photograph
 from napari_vesselcrf.io.tables import Row, number, read_table
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from napari_vesselcrf import features
-from napari_vesselcrf.arrays import Array, Mask, Plane, resize
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, resize
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.features.picture import prepare
-from napari_vesselcrf.metrics import f1_score
 from napari_vesselcrf.model.estimators import Estimators
 from napari_vesselcrf.model.linear import LinearModel
 from napari_vesselcrf.pipeline import working_inputs

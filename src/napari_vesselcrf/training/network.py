@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from napari_vesselcrf.arrays import sigmoid
+from napari_vesselcrf.core.arrays import sigmoid
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.frame import Frame
-from napari_vesselcrf.metrics import f1_score
 from napari_vesselcrf.model.file import Model
 from napari_vesselcrf.model.network import NetworkModel
 from napari_vesselcrf.model.unary import Settings

@@ -6,7 +6,7 @@ The weight vector is (unary weights, bias, pairwise weight). Sums are per pixel 
 import numpy as np
 from scipy.optimize import LinearConstraint, minimize
 
-from napari_vesselcrf.arrays import Array, Mask, Plane
+from napari_vesselcrf.core.arrays import Array, Mask, Plane
 from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.crf.kernel import Kernel
 from napari_vesselcrf.crf.mean_field import mean_field

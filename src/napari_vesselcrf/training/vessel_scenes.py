@@ -11,7 +11,7 @@ from skimage.morphology import skeletonize
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from napari_vesselcrf.arrays import Array, Rgb, resize, scaled_shape
+from napari_vesselcrf.core.arrays import Array, Rgb, resize, scaled_shape
 from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.training.augment import other_camera, other_eye, random_view
 from napari_vesselcrf.training.descent import Batch, Scene, batches

@@ -7,8 +7,8 @@ import numpy as np
 from napari_vesselcrf.anatomy.fov import fov_width
 from napari_vesselcrf.anatomy.lines import Line, as_line, check_inside, is_inside, length, midpoint
 from napari_vesselcrf.anatomy.measurements import MAX_CALIBRE_LINES, Measurements, check_disc
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
 from napari_vesselcrf.gui.session import Session

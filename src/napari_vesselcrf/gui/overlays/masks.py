@@ -6,7 +6,7 @@ import numpy as np
 from napari.layers import Labels
 from napari.utils.colormaps import DirectLabelColormap
 
-from napari_vesselcrf.arrays import Array, Mask
+from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.session import Session
 

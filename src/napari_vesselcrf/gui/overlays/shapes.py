@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from napari.layers import Shapes
 
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
 
 SHORTEST_DRAG = 8  # screen pixels; napari turns a bare click into a line of about 3.5

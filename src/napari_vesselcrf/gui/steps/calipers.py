@@ -6,9 +6,9 @@ from qtpy.QtWidgets import QLineEdit, QWidget
 
 from napari_vesselcrf.anatomy.calipers import measure_calibre
 from napari_vesselcrf.anatomy.lines import midpoint
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.case import Caliper
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.case.case import Caliper
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.rows import caliper_rows
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
 from napari_vesselcrf.gui.plots import CalibreProfile

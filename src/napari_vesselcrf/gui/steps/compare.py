@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 from qtpy.QtWidgets import QComboBox, QWidget
 
-from napari_vesselcrf.arrays import Array, Mask
-from napari_vesselcrf.case import Case
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.metrics import Scores, score
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.session import segmented
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench
 from napari_vesselcrf.gui.widgets import ask_to_open, row, sentence, stack
 from napari_vesselcrf.io.images import read_mask
-from napari_vesselcrf.metrics import Scores, score
 from napari_vesselcrf.model.file import SHIPPED_MODELS
 from napari_vesselcrf.pipeline import Progress
 

@@ -9,13 +9,13 @@ from napari_vesselcrf.anatomy.calipers import measure_calibre
 from napari_vesselcrf.anatomy.lines import length
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.gui.overlays import lines
 from napari_vesselcrf.gui.plots import CalibreProfile, FittedLines
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, Lazy, column, row, sentence
 from napari_vesselcrf.model.file import estimators_of, load_model
-from napari_vesselcrf.parameters import Parameters
 from napari_vesselcrf.pipeline import estimate
 
 SOURCES = {"given": "kept"}

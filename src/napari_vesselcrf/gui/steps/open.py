@@ -10,9 +10,9 @@ from napari.layers import Image
 from qtpy.QtWidgets import QMenu, QPushButton
 
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov
-from napari_vesselcrf.arrays import Array, Mask
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.export.case_file import SUFFIX
+from napari_vesselcrf.case.file import SUFFIX
+from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.gui.canvas import OURS
 from napari_vesselcrf.gui.overlays.masks import PaintedMask

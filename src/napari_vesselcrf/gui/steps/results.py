@@ -7,7 +7,8 @@ from qtpy.QtCore import QSignalBlocker
 from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWidget
 
 from napari_vesselcrf.anatomy.lines import Point
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.pages import write_report
 from napari_vesselcrf.export.rows import segment_rows, write_calipers, write_segments, write_summary
 from napari_vesselcrf.gui.overlays.results import CLASSES, SELECTED, ZONES, ResultLayers
@@ -15,7 +16,6 @@ from napari_vesselcrf.gui.steps.calipers import CALIPERS, CaliperTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Table, row, sentence
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass, segment_at
-from napari_vesselcrf.morphometry.measures import Measures, measure
 from napari_vesselcrf.morphometry.summary import MEASURES, Summary, readable
 
 SEGMENT_COLUMNS = {

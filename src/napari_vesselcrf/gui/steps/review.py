@@ -7,9 +7,9 @@ import numpy as np
 from napari.layers import Points
 
 from napari_vesselcrf.anatomy.lines import as_line, check_inside
-from napari_vesselcrf.arrays import Array
-from napari_vesselcrf.case import Decision
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.case.case import Decision
+from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.plots import CrossSection
 from napari_vesselcrf.gui.steps.compare import Comparison

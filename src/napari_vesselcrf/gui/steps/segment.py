@@ -5,10 +5,10 @@ from typing import get_args
 from napari.layers import Image
 from qtpy.QtWidgets import QComboBox
 
-from napari_vesselcrf.arrays import Mask, Plane
-from napari_vesselcrf.case import Case
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.core.arrays import Mask, Plane
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.errors import VesselError
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, ask_to_open, row, sentence

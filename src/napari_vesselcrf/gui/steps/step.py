@@ -7,7 +7,7 @@ from pathlib import Path
 from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
 
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.shapes import Pen
 from napari_vesselcrf.gui.session import Session

@@ -10,17 +10,17 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
-from napari_vesselcrf.arrays import Array, Mask, Shape
-from napari_vesselcrf.case import Case, Record
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.case.case import Case, Record
+from napari_vesselcrf.core.arrays import Array, Mask, Shape
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.core.parameters import Frozen
 from napari_vesselcrf.io.files import PathLike, checksum, reading, relative_path, writing
 from napari_vesselcrf.io.images import Photograph, open_photograph
 from napari_vesselcrf.io.pixels import as_rgb, check_size
 from napari_vesselcrf.io.tables import Cell
 from napari_vesselcrf.io.versions import parse_versioned
 from napari_vesselcrf.morphometry.classes import ArteryMap
-from napari_vesselcrf.parameters import Frozen
 from napari_vesselcrf.review.corrections import Corrections
 
 SUFFIX = ".vesselcrf"

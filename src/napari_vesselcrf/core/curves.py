@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import Array, Shape
+from napari_vesselcrf.core.arrays import Array, Shape
 
 
 def arc_lengths(points: Array) -> Array:

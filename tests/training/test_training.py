@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.core.metrics import f1_score, score
 from napari_vesselcrf.io.tables import read_table
-from napari_vesselcrf.metrics import f1_score, score
 from napari_vesselcrf.model.estimators import read_estimators
 from napari_vesselcrf.model.file import load_model
 from napari_vesselcrf.training import linear

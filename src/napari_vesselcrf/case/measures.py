@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from napari_vesselcrf.arrays import Mask
-from napari_vesselcrf.case import Case
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.core.arrays import Mask
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.morphometry.classes import VesselClass, classify
 from napari_vesselcrf.morphometry.eye import which_eye
 from napari_vesselcrf.morphometry.graph import Graph, build_graph

@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.case import Caliper, Decision
+from napari_vesselcrf.case.case import Caliper, Decision
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.review.corrections import Corrections
 
-VERSION_1 = Path(__file__).parent / "data" / "version_1.vesselcrf"
+VERSION_1 = Path(__file__).parents[1] / "data" / "version_1.vesselcrf"
 
 
 @pytest.fixture

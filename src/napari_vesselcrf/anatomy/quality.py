@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.arrays import LOG_LEVELS, Mask, Rgb, erode
-from napari_vesselcrf.errors import VesselError
-from napari_vesselcrf.frame import Frame
+from napari_vesselcrf.core.arrays import LOG_LEVELS, Mask, Rgb, erode
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.frame import Frame
 
 WORKING_DISC = 88
 FEWEST_VESSELS = 0.012  # of the field; a healthy retina has about 0.1

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numba.core import event
 
+from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.model.file import Model
-from napari_vesselcrf.parameters import Parameters
 
 
 class _Announcer(event.Listener):

@@ -4,7 +4,7 @@ import pytest
 from phantoms import across, band, photograph, streak
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.metrics import f1_score
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.review.strokes import stroke_corrections
 
 DISC = 380

@@ -10,12 +10,12 @@ from pydantic import Field
 
 from napari_vesselcrf.anatomy.lines import Line, Point
 from napari_vesselcrf.anatomy.measurements import Measurements, check_length
-from napari_vesselcrf.arrays import Mask
-from napari_vesselcrf.errors import VesselError
+from napari_vesselcrf.core.arrays import Mask
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.parameters import Frozen, Parameters
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.images import Photograph, open_photograph
 from napari_vesselcrf.morphometry.classes import ArteryMap, ClassEdit
-from napari_vesselcrf.parameters import Frozen, Parameters
 from napari_vesselcrf.pipeline import Segmentation, segment
 from napari_vesselcrf.review.corrections import Corrections
 

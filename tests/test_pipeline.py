@@ -8,7 +8,7 @@ import pytest
 import skimage.data
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.metrics import f1_score
+from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.model.file import load_model
 
 

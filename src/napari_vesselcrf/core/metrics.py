@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 from skimage.morphology import skeletonize
 
-from napari_vesselcrf.arrays import Mask
+from napari_vesselcrf.core.arrays import Mask
 
 COLUMNS = ("Se", "Sp", "Pr", "F1", "G-mean", "MCC", "clDice", "Reflex miss")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_vesselcrf.arrays import (
+from napari_vesselcrf.core.arrays import (
     Array,
     Mask,
     Plane,

@@ -1,0 +1,1 @@
+"""Everything about one photograph: the case, its file and its measures."""

@@ -1,0 +1,1 @@
+"""Arrays, frames, curves and the other small things that every stage needs."""
