@@ -5,6 +5,7 @@ import numba
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.kernels import kernel
 from napari_vesselcrf.core.threads import in_threads, thread_count
 
 LANES = 2  # grids that threads spread to; fixed, so that sums are the same on any machine
@@ -83,7 +84,7 @@ def _cell(position: np.float32) -> tuple[np.uint32, np.float32]:
 # Both kernels go through one row of cells for each row of pixels, which halves the work per pixel.
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _spread(
     grid: Array, depth: Plane, norm: Plane, step: np.float32, runs: Array, values: Array
 ) -> None:
@@ -109,7 +110,7 @@ def _spread(
             line[:] = 0
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _read(
     grid: Array, depth: Plane, norm: Plane, step: np.float32, runs: Array, values: Array
 ) -> None:

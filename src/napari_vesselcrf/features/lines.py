@@ -1,10 +1,10 @@
 """Multiscale line detectors (Nguyen et al. 2013)."""
 
 import cv2
-import numba
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Plane
+from napari_vesselcrf.core.kernels import kernel
 from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.core.threads import bands, in_threads
 from napari_vesselcrf.features.picture import Picture, line_offsets
@@ -26,7 +26,7 @@ def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
     return [*means, levels]
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@kernel
 def _best_means(
     padded: Plane, offsets: Array, reaches: Array, means: Array, top: int, bottom: int
 ) -> None:
