@@ -16,17 +16,26 @@ import numpy as np
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
+_limit: int | None = None  # kept here, because on macOS OpenCV forgets what it is told
+
 
 def thread_count() -> int:
-    return max(1, cv2.getNumThreads())
+    """The threads that may be used: the limit, or else one for each core open to us."""
+    return _limit or max(1, cv2.getNumThreads())
 
 
 def limit_threads(count: int) -> None:
-    cv2.setNumThreads(count)
+    """Use at most ``count`` threads in this process from now on."""
+    global _limit
+    _limit = count
+    cv2.setNumThreads(0 if count == 1 else count)  # 0 is serial, which macOS does obey
 
 
 def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
-    """``function`` must not call this again: it would wait for the threads that it occupies."""
+    """Map ``function`` over ``items`` within the budget.
+
+    ``function`` must not call this again: it would wait for the threads that it occupies.
+    """
     count = thread_count()
     return list(
         map(function, items) if count == 1 else _pool(count, os.getpid()).map(function, items)

@@ -1,0 +1,17 @@
+import threading
+
+import cv2
+
+from napari_vesselcrf.core import threads
+
+
+def test_the_limit_holds_where_opencv_ignores_it(monkeypatch):
+    monkeypatch.setattr(threads, "_limit", None)
+    monkeypatch.setattr(cv2, "setNumThreads", lambda _: None)
+    monkeypatch.setattr(cv2, "getNumThreads", lambda: 8)
+    assert threads.thread_count() == 8
+    threads.limit_threads(1)
+    assert threads.bands(10) == [(0, 10)]
+    assert set(threads.in_threads(lambda _: threading.get_ident(), range(9))) == {
+        threading.get_ident()
+    }
