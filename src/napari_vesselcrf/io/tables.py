@@ -17,27 +17,40 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 def read_table(path: PathLike, key: str) -> list[Row]:
     """The rows under the header that has column ``key``, with names in lower_snake_case."""
+    header, lines = read_cells(path, [key])
+    return [dict(zip(map(column_name, header), cells, strict=True)) for cells in lines]
+
+
+def read_cells(path: PathLike, keys: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    """The header as it was typed, and the cells of each line under it.
+
+    Parameters
+    ----------
+    path : path-like
+        UTF-8 text, with commas, semicolons or tabs.
+    keys : sequence of str
+        The header is the first line that has one of these columns; titles above it are skipped.
+    """
     with reading(path, "a UTF-8 CSV table") as file:
         text = file.read_text(encoding="utf-8-sig")
         for delimiter in ";\t,":
             reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
             lines = (line for line in reader if any(cell.strip() for cell in line))
-            for line in lines:
-                header = [_column_name(cell) for cell in line]
-                if key in header:
-                    return [_row(header, cells, reader.line_num) for cells in lines]
-        raise VesselError(f"it has no column named '{key}'")
+            for header in lines:
+                if any(column_name(cell) in keys for cell in header):
+                    return header, [_cells(line, len(header), reader.line_num) for line in lines]
+        raise VesselError(f"it has no column named '{keys[0]}'")
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
+    """A header's cell in lower_snake_case: ``µm/px`` is ``um_per_px``."""
     return re.sub(r"\W+", "_", re.sub("[µμ]", "u", cell.lower()).replace("/", " per ")).strip("_")
 
 
-def _row(header: list[str], cells: list[str], line: int) -> Row:
-    if any(cell.strip() for cell in cells[len(header) :]):
-        raise VesselError(f"line {line} has more cells than the header")
-    cells = [*cells, *[""] * len(header)]
-    return {name: _unquoted(cell.strip()) for name, cell in zip(header, cells, strict=False)}
+def _cells(line: list[str], width: int, place: int) -> list[str]:
+    if any(cell.strip() for cell in line[width:]):
+        raise VesselError(f"line {place} has more cells than the header")
+    return [_unquoted(cell.strip()) for cell in [*line, *[""] * width][:width]]
 
 
 def number(row: Row, column: str) -> float | None:
@@ -60,6 +73,7 @@ def number(row: Row, column: str) -> float | None:
 
 
 def write_table(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+    """Write ``columns`` of ``rows`` as UTF-8 CSV, with no text that would run as a formula."""
     with writing(path) as stream:
         # Excel needs a byte order mark to see UTF-8, but it would spoil the first name for scripts.
         text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
