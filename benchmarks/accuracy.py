@@ -18,7 +18,8 @@ from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.morphometry.classes import ArteryMap, class_labels
 from napari_vesselcrf.morphometry.equivalents import knudtson
 from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone
-from napari_vesselcrf.training.examples import Example, list_examples
+from napari_vesselcrf.training.examples import Example
+from napari_vesselcrf.training.lists import list_examples
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 

@@ -13,7 +13,8 @@ import numpy as np
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.core.metrics import f1_score
-from napari_vesselcrf.training.examples import Example, list_examples
+from napari_vesselcrf.training.examples import Example
+from napari_vesselcrf.training.lists import list_examples
 
 SIDE = 400
 

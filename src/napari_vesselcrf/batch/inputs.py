@@ -1,86 +1,121 @@
 """Find a cohort's photographs, and any settings given for each one."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from unicodedata import normalize
 
 from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.io.images import is_image_file
-from napari_vesselcrf.io.tables import number, read_table
+from napari_vesselcrf.io.file_tables import Say, rows_for_files, say_nothing
+from napari_vesselcrf.io.names import legible
+from napari_vesselcrf.io.recognition import (
+    is_dicom_document,
+    passed_over_sentences,
+    reason_to_pass_over,
+    unreadable,
+)
+from napari_vesselcrf.io.tables import number
 
-_OWN_ENDINGS = "_vessels.png"
-_COLUMNS = {
-    "disc_diameter": ("disc_diameter_px", "disc_diameter"),
-    "calibre": ("calibre_px", "calibre"),
-    "microns_per_pixel": ("um_per_px", "microns_per_pixel"),
+_OWN_ENDINGS = (
+    *("_vessels.png", "_classes.png", "_segments.csv", "_calipers.csv", ".vesselcrf", ".html"),
+    *("results.csv", FILE_NAME),
+)
+_SETTING_OF_COLUMN = {
+    "disc_diameter_px": "disc_diameter",
+    "calibre_px": "calibre",
+    "um_per_px": "microns_per_pixel",
 }
 
+Seen = tuple[Path, str | None]  # a file or folder, and any reason to pass it over
 
-def find_inputs(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each photograph once, with its label: its name, or its path below the folder given."""
+
+def find_inputs(paths: Sequence[Path], *, say: Say = say_nothing) -> dict[Path, str]:
+    """Find each photograph once.
+
+    Parameters
+    ----------
+    paths : sequence of Path
+        Files, and folders to search to any depth and through links.
+    say : callable, optional
+        Gets one sentence for each reason that something was passed over. Hidden files and our
+        own outputs go unmentioned.
+
+    Returns
+    -------
+    dict
+        By resolved path, each photograph's label: its name, or its path below the folder given.
+
+    Raises
+    ------
+    VesselError
+        If there are no photographs.
+    """
     found: dict[Path, str] = {}
+    passed_over = defaultdict(list)
     for path in paths:
-        if not path.is_dir():
-            found.setdefault(path.resolve(), path.name)
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where access is denied
+            seen = _search(path)
+        else:
+            seen = iter([(path, reason_to_pass_over(path) if is_dicom_document(path) else None)])
+        for file, reason in seen:
+            label = legible(file.name if file == path else file.relative_to(path).as_posix())
+            if reason:
+                passed_over[reason].append(label)
+            else:
+                found.setdefault(_real(file), label)
+    sentences = passed_over_sentences(passed_over)
+    if not found:
+        places = legible(", ".join(map(str, paths)))
+        raise VesselError(" ".join([f"There are no photographs in {places}.", *sentences]))
+    for sentence in sentences:
+        say(sentence)
+    return found
+
+
+def _search(top: Path) -> Iterator[Seen]:
+    """Linked folders come last, so that a photograph keeps the label of its own place."""
+    starts, visited, outside = [top], set(), _real(top).parents
+    errors: list[OSError] = []
+    for start in starts:
+        if _real(start) in outside:
+            yield start, "a link to a folder above the one given"
             continue
-        for root, folders, names in os.walk(path):
+        for root, folders, names in os.walk(start, onerror=errors.append):
+            if (place := _real(Path(root))) in visited:
+                folders.clear()
+                continue
+            visited.add(place)
             is_output = FILE_NAME in names
             folders[:] = sorted(
                 name
                 for name in folders
                 if not name.startswith(".") and not (is_output and name == "thumbnails")
             )
-            for file in (Path(root, name) for name in sorted(names)):
-                if is_image_file(file) and not (is_output and file.name.endswith(_OWN_ENDINGS)):
-                    found.setdefault(file.resolve(), file.relative_to(path).as_posix())
-    if not found:
-        raise VesselError(f"There are no photographs in {', '.join(map(str, paths))}.")
-    return found
+            starts += map(Path, filter(os.path.islink, (Path(root, name) for name in folders)))
+            for name in sorted(names):
+                if not name.startswith(".") and not (is_output and name.endswith(_OWN_ENDINGS)):
+                    yield Path(root, name), reason_to_pass_over(Path(root, name))
+    for error in errors:
+        yield Path(error.filename), unreadable(error)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 def settings_from_table(
-    table: Path, inputs: dict[Path, str], defaults: Settings
+    table: Path, inputs: dict[Path, str], defaults: Settings, *, say: Say = say_nothing
 ) -> dict[Path, Settings]:
-    """Rows name a photograph by its label, its file name or its stem."""
-    by_name: dict[str, set[Path]] = {}
-    for source, label in inputs.items():
-        # Spreadsheets drop the leading zeros of a name that is all digits.
-        for name in (label, source.name, source.stem, re.sub(r"^0+(?=\d+$)", "", source.stem)):
-            by_name.setdefault(_spelling(name), set()).add(source)
-    settings: dict[Path, Settings] = {}
-    unmatched = []
-    for row in read_table(table, "file"):
-        if not any(column in row for columns in _COLUMNS.values() for column in columns):
-            expected = ", ".join(columns[0] for columns in _COLUMNS.values())
-            raise VesselError(f"{table.name} needs at least one of the columns {expected}.")
-        sources = by_name.get(_spelling(row["file"]), set())
-        if len(sources) > 1 or sources & settings.keys():
-            raise VesselError(
-                f"'{row['file']}' in {table.name} is not unique to one row and one file."
-            )
-        if not sources and row["file"]:
-            unmatched.append(row["file"])
+    """The settings of each input that has a row in ``table``; see `rows_for_files`."""
+    settings = {}
+    for source, row in rows_for_files(table, "file", list(_SETTING_OF_COLUMN), inputs, say).items():
         given: dict = {
-            name: value
-            for name, columns in _COLUMNS.items()
-            for column in columns
+            setting: value
+            for column, setting in _SETTING_OF_COLUMN.items()
             if (value := number(row, column)) is not None
         }
-        settings |= dict.fromkeys(sources, replace(defaults, **given))
-    if not settings:
-        raise VesselError(f"No row of {table.name} names one of the photographs.")
-    if unmatched and (unlisted := [label for s, label in inputs.items() if s not in settings]):
-        raise VesselError(
-            f"{table.name} has no row for {unlisted[0]}, and its row '{unmatched[0]}' names no "
-            "photograph; correct the name, or add an empty row for the photograph."
-        )
+        settings[source] = replace(defaults, **given)
     return settings
-
-
-def _spelling(name: str) -> str:
-    return normalize("NFKC", name).replace("\\", "/").casefold()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, Sets
+from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, Sets, say
 
 
 def calibrate(
@@ -20,9 +20,12 @@ def calibrate(
     from napari_vesselcrf.core.parameters import Parameters
     from napari_vesselcrf.io.files import writing
     from napari_vesselcrf.training.calibration import MEASUREMENTS, fit_estimators, regress, search
-    from napari_vesselcrf.training.examples import list_examples, with_vessels
+    from napari_vesselcrf.training.examples import with_vessels
+    from napari_vesselcrf.training.lists import list_examples
 
-    examples = list_examples(data, labels=labels, measurements=measurements, sets=sets or ())
+    examples = list_examples(
+        data, labels=labels, measurements=measurements, sets=sets or (), say=say
+    )
     optima = search(with_vessels(examples), per_set, echo)
     with writing(out) as stream:
         stream.write(fit_estimators(optima).model_dump_json().encode() + b"\n")

@@ -5,7 +5,15 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, ModelName, Sets, Threads
+from napari_vesselcrf.cli.options import (
+    Data,
+    Labels,
+    MeasurementTable,
+    ModelName,
+    Sets,
+    Threads,
+    say,
+)
 
 
 def evaluate(
@@ -24,15 +32,19 @@ def evaluate(
     """Score a model or saved masks against labels, inside the field of view."""
     from napari_vesselcrf.core.metrics import COLUMNS, Scores, average
     from napari_vesselcrf.core.threads import limit_threads
+    from napari_vesselcrf.io.names import legible
     from napari_vesselcrf.io.tables import Cell, write_table
     from napari_vesselcrf.model.file import load_model
     from napari_vesselcrf.training.evaluation import score_masks, score_model, without_crf
-    from napari_vesselcrf.training.examples import list_examples, with_vessels
+    from napari_vesselcrf.training.examples import with_vessels
+    from napari_vesselcrf.training.lists import list_examples
 
     if threads:
         limit_threads(threads)
     examples = with_vessels(
-        list_examples(data, labels=labels, measurements=measurements, split=split, sets=sets or ())
+        list_examples(
+            data, labels=labels, measurements=measurements, split=split, sets=sets or (), say=say
+        )
     )
     if masks:
         scored = score_masks(examples, masks)
@@ -56,7 +68,7 @@ def evaluate(
     by_set: dict[str, list[Scores]] = {}
     for example, scores in zip(examples, scored, strict=True):
         by_set.setdefault(example.set, []).append(scores)
-        report(example.set, example.image.name, scores)
+        report(example.set, legible(example.image.name), scores)
     for group, members in by_set.items():
         report(group, "mean", average(members))
     if out:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 Data = Annotated[Path, Argument(help="A CSV list of labelled photographs, or a folder of them.")]
 Labels = Annotated[Path | None, Option(help="For a folder: the folder of their vessel masks.")]
@@ -13,3 +13,8 @@ MeasurementTable = Annotated[
 ]
 ModelName = Annotated[str, Option("--model", help="network, paper, or a model file.")]
 Threads = Annotated[int | None, Option(min=1, help="Cores to use; all by default.")]
+
+
+def say(sentence: str) -> None:
+    """Tell the user of something that does not stop the command."""
+    echo(sentence, err=True)

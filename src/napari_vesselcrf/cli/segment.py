@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, echo
 
-from napari_vesselcrf.cli.options import ModelName
+from napari_vesselcrf.cli.options import ModelName, say
 
 
 def segment(
@@ -43,7 +43,7 @@ def segment(
     if microns_per_pixel is not None:
         check_length(microns_per_pixel, "scale", "microns per pixel")
     if fov:
-        read_mask(fov)  # a bad mask is refused once, not once for each photograph
+        read_mask(fov, kind="field")  # a bad mask is refused once, not once for each photograph
     loaded = load_model(model)
     defaults = Settings(
         model=model if model in SHIPPED_MODELS else str(Path(model).resolve()),
@@ -54,16 +54,10 @@ def segment(
         fov=fov and fov.resolve(),
         engine=engine,
     )
-    found = find_inputs(inputs)
+    found = find_inputs(inputs, say=say)
     settings = dict.fromkeys(found, defaults)
     if measurements:
-        listed = settings_from_table(measurements, found, defaults)
-        settings |= listed
-        if unlisted := [label for source, label in found.items() if source not in listed]:
-            echo(
-                f"{measurements.name} has no row for {len(unlisted)}, such as {unlisted[0]}.",
-                err=True,
-            )
+        settings |= settings_from_table(measurements, found, defaults, say=say)
 
     failed = unchanged = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Option, echo
 
-from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, Sets, Threads
+from napari_vesselcrf.cli.options import Data, Labels, MeasurementTable, Sets, Threads, say
 from napari_vesselcrf.core.errors import VesselError
 
 FEATURES = {
@@ -39,15 +39,18 @@ def train(
     from napari_vesselcrf.core.threads import limit_threads
     from napari_vesselcrf.io.files import writing
     from napari_vesselcrf.model.estimators import read_estimators, shipped_estimators
-    from napari_vesselcrf.training.examples import list_examples, with_vessels
+    from napari_vesselcrf.training.examples import with_vessels
     from napari_vesselcrf.training.linear import train_linear
+    from napari_vesselcrf.training.lists import list_examples
 
     suffix = ".json" if kind in FEATURES else ".onnx"
     if out.suffix.lower() != suffix:
         raise VesselError(f"The file for a {kind} model must end in {suffix}.")
     if threads:
         limit_threads(threads)
-    examples = list_examples(data, labels=labels, measurements=measurements, sets=sets or ())
+    examples = list_examples(
+        data, labels=labels, measurements=measurements, sets=sets or (), say=say
+    )
     checkpoint = None
     if kind in FEATURES:
         content = train_linear(

@@ -1,142 +1,135 @@
 """The one loader of photographs and masks. Pixels stay in the file's stored grid."""
 
 import hashlib
-import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import cv2
 import imagecodecs
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, UnidentifiedImageError
 
 from napari_vesselcrf.core.arrays import Mask, Rgb, Shape
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.io.decoding import decode
 from napari_vesselcrf.io.files import PathLike, checksum, reading, write_bytes
-from napari_vesselcrf.io.pixels import as_rgb, check_size, plane_size
+from napari_vesselcrf.io.masks import MaskKind, marked_pixels
+from napari_vesselcrf.io.names import legible
+from napari_vesselcrf.io.pixels import Eye, as_rgb
+from napari_vesselcrf.io.recognition import IMAGE_SUFFIXES, TIFF_SUFFIXES
 
-TIFF_SUFFIXES = (".tif", ".tiff")
-IMAGE_SUFFIXES = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", *TIFF_SUFFIXES, ".bmp", ".ppm", ".pgm", ".pnm"),
-    *(".jp2", ".j2k", ".gif", ".webp", ".dcm", ".dicom"),
-)
-_PILLOW_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "PPM", "JPEG2000", "GIF", "WEBP")
-# Pillow keeps only the top 8 bits of colour in these.
-_DEEP_DECODERS = {"PNG": "png_decode", "JPEG2000": "jpeg2k_decode"}
-
-Eye = Literal["left", "right"]
+__all__ = [
+    "IMAGE_SUFFIXES",
+    "Eye",
+    "Photograph",
+    "open_photograph",
+    "read_mask",
+    "read_photograph",
+    "write_mask",
+]
 
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
-    """Pixels, and the only facts that are ever taken from a file's header."""
+    """Pixels, and the only facts that are ever taken from a file's header.
+
+    ``burnt_in_text`` is true when the header says that the pixels show text which may identify
+    the patient.
+    """
 
     pixels: Rgb
     path: Path | None = None
     checksum: str = ""
     eye: Eye | None = None
     microns_per_pixel: float | None = None
+    burnt_in_text: bool = False
 
     @classmethod
     def of_array(cls, image: ArrayLike) -> "Photograph":
+        """A photograph that came from no file."""
         pixels = as_rgb(image)
         return cls(pixels, checksum=hashlib.sha256(pixels.data).hexdigest())
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else "photograph"
+        """The file's name, fit to show."""
+        return legible(self.path.name) if self.path else "photograph"
 
     @cached_property
     def png(self) -> bytes:
+        """The pixels as a PNG file."""
         return bytes(imagecodecs.png_encode(self.pixels, level=1))
 
 
 def open_photograph(path: PathLike) -> Photograph:
-    with reading(path, "an image") as file, warnings.catch_warnings(action="ignore"):
-        eye = spacing = None
-        with file.open("rb") as stream:
-            head = stream.read(132)
-        if head[128:] == b"DICM":
-            from napari_vesselcrf.io.dicom import read_dicom
-
-            pixels, eye, spacing = read_dicom(file)
-        else:
-            pixels = _decode_tiff(file) if head[:2] in (b"II", b"MM") else _decode(file)
-        return Photograph(pixels, file.absolute(), checksum(file), eye, spacing)
+    """Read a photograph with its checksum and its header's facts; see `read_photograph`."""
+    with reading(path, "an image") as file:
+        decoded = decode(file)
+        return Photograph(
+            as_rgb(decoded.levels, decoded.white),
+            file.absolute(),
+            checksum(file),
+            decoded.eye,
+            decoded.microns_per_pixel,
+            decoded.burnt_in_text,
+        )
 
 
 def read_photograph(path: PathLike) -> Rgb:
-    """Read a photograph as (height, width, 3) uint8. EXIF rotation is not applied."""
+    """Read a photograph in its stored grid: no EXIF or TIFF orientation is applied.
+
+    Parameters
+    ----------
+    path : path-like
+        A JPEG, PNG, TIFF, BMP, PPM, JPEG 2000, GIF, WebP or DICOM file, whatever its suffix.
+
+    Returns
+    -------
+    ndarray of shape (height, width, 3) and type uint8
+
+    Raises
+    ------
+    VesselError
+        If the file is damaged, too large or too small, or is not one picture of square pixels.
+    """
     return open_photograph(path).pixels
 
 
-def read_mask(path: PathLike, shape: Shape | None = None) -> Mask:
-    """Read a mask that is light on dark; with ``shape``, insist on that size."""
-    pixels = read_photograph(path)
-    level = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
-    if shape is not None and level.shape != tuple(shape[:2]):
+def read_mask(path: PathLike, shape: Shape | None = None, *, kind: MaskKind = "any") -> Mask:
+    """Read a mask. Every class of a label image counts, and the upper half of a soft one.
+
+    Parameters
+    ----------
+    path : path-like
+    shape : tuple of int, optional
+        The photograph's shape, which the mask must have.
+    kind : {"any", "vessels", "field"}
+        What the mask shows. Light marks on black are read for every kind. "any" and "vessels"
+        also read dark lines on white as the marks, and "vessels" refuses broad areas.
+
+    Returns
+    -------
+    ndarray of shape (height, width) and type bool
+
+    Raises
+    ------
+    VesselError
+        If the file cannot be read, has another size, or cannot be of this kind.
+    """
+    with reading(path, "a vessel mask" if kind == "vessels" else "an image") as file:
+        mask = marked_pixels(decode(file).levels, kind)
+    if shape is not None and mask.shape != tuple(shape[:2]):
         raise VesselError(
-            f"{Path(path).name} is {level.shape[1]}×{level.shape[0]} pixels, "
+            f"{legible(file.name)} is {mask.shape[1]}×{mask.shape[0]} pixels, "
             f"but the photograph is {shape[1]}×{shape[0]}."
         )
-    return level > level.max() // 2
+    return mask
 
 
 def write_mask(path: PathLike, mask: ArrayLike) -> None:
-    """Write 0 and 255 as PNG or TIFF, by the suffix."""
+    """Write a mask as 0 and 255, in PNG or TIFF by the suffix of ``path``."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".png", *TIFF_SUFFIXES):
         raise VesselError(f"Cannot save {Path(path).name}: a mask is saved as .png or .tif.")
     write_bytes(path, cv2.imencode(suffix, np.asarray(mask, bool) * np.uint8(255))[1].tobytes())
-
-
-def images_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if is_image_file(path))
-
-
-def is_image_file(path: Path) -> bool:
-    """DICOM files often have no suffix, or a dotted number for a name."""
-    if path.name.startswith(".") or path.name.upper() == "DICOMDIR" or path.is_dir():
-        return False
-    suffix = path.suffix.lower()
-    if suffix and not suffix[1:].isdigit():
-        return suffix in IMAGE_SUFFIXES
-    with suppress(OSError), path.open("rb") as stream:
-        head = stream.read(132)
-        return not head or b"\0" in head  # text, such as a README, has no zero bytes
-    return True
-
-
-def _decode(file: Path) -> Rgb:
-    try:
-        with Image.open(file, formats=_PILLOW_FORMATS) as image:
-            check_size(image.height, image.width)
-            if image.format in _DEEP_DECODERS and image.mode in ("RGB", "RGBA", "LA"):
-                decode = getattr(imagecodecs, _DEEP_DECODERS[image.format])
-                return as_rgb(decode(file.read_bytes()))
-            direct = image.mode in ("RGB", "L", "F") or image.mode.startswith("I")
-            return as_rgb(np.asarray(image if direct else image.convert("RGB")))
-    except UnidentifiedImageError:
-        raise VesselError("it is damaged, or not in an image format") from None
-    except Image.DecompressionBombError:
-        raise VesselError("it is past the limit of 100 megapixels") from None
-
-
-def _decode_tiff(file: Path) -> Rgb:
-    from tifffile import PHOTOMETRIC, TiffFile
-
-    with TiffFile(file) as tiff:
-        if not tiff.series:
-            raise VesselError("it is cut short or holds no image")
-        series, page = tiff.series[0], tiff.series[0].keyframe
-        check_size(*plane_size(series.shape))
-        ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
-        if max(ends) > file.stat().st_size:
-            raise VesselError("it is cut short")
-        if page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.MINISBLACK):
-            return as_rgb(series.asarray())
-    return _decode(file)  # Pillow applies palettes, inks and inverted greys

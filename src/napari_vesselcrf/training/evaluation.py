@@ -8,14 +8,15 @@ from napari_vesselcrf.core.metrics import Scores, score
 from napari_vesselcrf.io.images import read_mask
 from napari_vesselcrf.model.file import Model
 from napari_vesselcrf.pipeline import segment
-from napari_vesselcrf.training.examples import Example, masks_for
+from napari_vesselcrf.training.examples import Example
+from napari_vesselcrf.training.lists import masks_for
 
 
 def score_masks(examples: Sequence[Example], folder: Path) -> Iterator[Scores]:
     paths = masks_for([example.image for example in examples], folder)
     for example, path in zip(examples, paths, strict=True):
         _, fov, truth = example.read()
-        yield _score(example, read_mask(path, fov.shape), truth, fov)
+        yield _score(example, read_mask(path, fov.shape, kind="vessels"), truth, fov)
 
 
 def score_model(examples: Sequence[Example], model: Model, automatic: bool) -> Iterator[Scores]:

@@ -1,6 +1,5 @@
 """Labelled photographs, listed in a table or laid out in folders."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +13,7 @@ from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.arrays import Mask, Rgb
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.io.images import images_in, read_mask, read_photograph
-from napari_vesselcrf.io.tables import Row, number, read_table
-
-_FILE_COLUMNS = ("vessels", "fov", "artery_vein", "reflex", "disc")
-_NUMBER_COLUMNS = ("disc_x", "disc_y", "disc_diameter", "calibre", "camera_angle", "weight")
+from napari_vesselcrf.io.images import read_mask, read_photograph
 
 
 @dataclass(frozen=True)
@@ -41,9 +36,10 @@ class Example:
     def read(self) -> tuple[Rgb, Mask, Mask]:
         """The photograph, its field of view and its labelled vessels (empty if unlabelled)."""
         image = read_photograph(self.image)
-        fov = read_mask(self.fov, image.shape) if self.fov else find_fov(image)
-        vessels = read_mask(self.vessels, image.shape) if self.vessels else np.zeros_like(fov)
-        return image, fov, vessels
+        fov = read_mask(self.fov, image.shape, kind="field") if self.fov else find_fov(image)
+        if not self.vessels:
+            return image, fov, np.zeros_like(fov)
+        return image, fov, read_mask(self.vessels, image.shape, kind="vessels")
 
     def measure(self, image: Rgb, fov: Mask) -> Measurements:
         """The listed measurements, with proposals for the rest."""
@@ -60,70 +56,10 @@ class Example:
         return red & ~green & ~blue, blue & ~green & ~red
 
 
-def list_examples(
-    source: Path,
-    *,
-    labels: Path | None = None,
-    measurements: Path | None = None,
-    split: str = "train",
-    sets: Sequence[str] = (),
-) -> list[Example]:
-    """The rows of ``split`` in a table, or a folder's photographs paired with ``labels``."""
-    if source.is_dir():
-        if labels is None or not labels.is_dir():
-            raise VesselError("A folder of photographs needs --labels, the folder of their masks.")
-        photographs = images_in(source)
-        rows = [
-            {"image": photograph.name, "vessels": str(mask.resolve())}
-            for photograph, mask in zip(photographs, masks_for(photographs, labels), strict=True)
-        ]
-        folder = source
-    else:
-        rows, folder = read_table(source, "image"), source.parent
-    extra = {row["image"]: row for row in read_table(measurements, "image")} if measurements else {}
-    examples = [
-        _example(row | {k: v for k, v in extra.get(row["image"], {}).items() if v}, folder)
-        for row in rows
-        if (row.get("split") or split).lower() == split and (not sets or row.get("set") in sets)
-    ]
-    if not examples:
-        raise VesselError(f"{source.name} has no {split} photographs in the chosen sets.")
-    return examples
-
-
 def with_vessels(examples: Sequence[Example]) -> list[Example]:
     if not (labelled := [example for example in examples if example.vessels]):
         raise VesselError("No listed photograph has a mask in the column 'vessels'.")
     return labelled
-
-
-def _example(row: Row, folder: Path) -> Example:
-    fields: dict = {n: value for n in _NUMBER_COLUMNS if (value := number(row, n)) is not None}
-    for name in ("image", *_FILE_COLUMNS):
-        if row.get(name):
-            fields[name] = folder / row[name].replace("\\", "/")
-    if "image" not in fields:
-        raise VesselError("A row of the table names no image.")
-    return Example(set=row.get("set", ""), **fields)
-
-
-def masks_for(photographs: Sequence[Path], folder: Path) -> list[Path]:
-    """For each photograph, the mask whose name is its stem, perhaps with a suffix."""
-    if not folder.is_dir():
-        raise VesselError(f"{folder} is not a folder.")
-    stems = {photograph.stem.casefold() for photograph in photographs}
-    owned = defaultdict(list)
-    themselves = {photograph.resolve() for photograph in photographs}
-    for mask in (path for path in images_in(folder) if path.resolve() not in themselves):
-        name = mask.stem.casefold()
-        starts = [name, *(name[: cut.start()] for cut in re.finditer(r"[\W_]", name))]
-        owned[max(stems.intersection(starts), key=len, default=None)].append(mask)
-    for photograph in photographs:
-        if (count := len(owned[photograph.stem.casefold()])) != 1:
-            raise VesselError(
-                f"{folder} has {count} masks named after {photograph.name}; it needs exactly one."
-            )
-    return [owned[photograph.stem.casefold()][0] for photograph in photographs]
 
 
 def hold_back(examples: Sequence[Example], every: int) -> tuple[list[Example], list[Example]]:
