@@ -30,4 +30,20 @@ contributions:
     - command: napari-vesselcrf.read_case
       filename_patterns: ["*.vesselcrf"]
     - command: napari-vesselcrf.read_dicom
-      filename_patterns: ["*.dcm", "*.dicom"]
+      filename_patterns:
+        - "*.dcm"
+        - "*.dicom"
+        - "*.dic"
+        - "*.ima"
+        - "*.op"
+        # Archives name files by a dotted number, or with no suffix. "*" would make napari ask
+        # which reader to use for every JPEG.
+        - "*.[0-9]"
+        - "*.[0-9][0-9]"
+        - "*.[0-9]*[0-9][0-9]"
+        - "[!.][!.][!.]"
+        - "[!.][!.][!.][!.]"
+        - "[!.][!.][!.][!.][!.]"
+        - "[!.][!.][!.][!.][!.][!.]"
+        - "[!.][!.][!.][!.][!.][!.][!.]"
+        - "*[!.][!.][!.][!.][!.][!.][!.][!.]"

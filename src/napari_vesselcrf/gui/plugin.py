@@ -38,20 +38,29 @@ def run_window(path: Path | None, *, sample: bool) -> None:
 
 
 def sample() -> list[tuple]:
+    """The sample photograph, as napari's layer data."""
     from skimage.data import retina
 
     return [(retina(), {"name": "Sample fundus"}, "image")]
 
 
 def dicom_reader(path: str | list[str]) -> Reader | None:
-    from napari_vesselcrf.io.images import read_photograph
+    """A reader for one DICOM file. Names say little, so other files are declined by content."""
+    from napari_vesselcrf.io.recognition import head_of, is_dicom
 
-    if not isinstance(path, str):
-        return None
-    return lambda file: [(read_photograph(file), {"name": Path(file).stem}, "image")]
+    is_ours = isinstance(path, str) and Path(path).is_file() and is_dicom(head_of(Path(path)))
+    return _open_dicom if is_ours else None
+
+
+def _open_dicom(path: str) -> list[tuple]:
+    from napari_vesselcrf.io.images import open_photograph
+
+    photograph = open_photograph(path)
+    return [(photograph.pixels, {"name": photograph.name.removesuffix(".dcm")}, "image")]
 
 
 def case_reader(path: str | list[str]) -> Reader | None:
+    """A reader for one case, which shows it in the panel when there is a window."""
     return _open_case if isinstance(path, str) else None
 
 
