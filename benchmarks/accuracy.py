@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.disc import find_disc
@@ -17,7 +18,6 @@ from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.morphometry.classes import ArteryMap, class_labels
 from napari_vesselcrf.morphometry.equivalents import knudtson
-from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.lists import list_examples
 

@@ -26,8 +26,8 @@ from skimage.filters import frangi
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.fov import find_fov
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.model.file import load_model
-from napari_vesselcrf.pipeline import working_inputs
+from napari_vesselcrf.model.file import load_model, load_models
+from napari_vesselcrf.pipeline import working_view
 from napari_vesselcrf.review.strokes import stroke_corrections
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "gui"))
@@ -62,7 +62,7 @@ def library(path: Path, scratch: Path, report: Report) -> None:
     edited, saved = erase(), scratch / "case.vesselcrf"
     for name, action in {
         "open": lambda: vc.read_photograph(path),
-        "field and proposals": lambda: propose(image, find_fov(image)),
+        "field and proposals": lambda: propose(image, find_fov(image), load_models()),
         "segment, network": lambda: vc.segment(image),
         "segment, paper": lambda: vc.segment(image, model="paper"),
         "find failures": lambda: vc.find_reflex_failures(image, paper.vessels, diameter),
@@ -76,9 +76,7 @@ def library(path: Path, scratch: Path, report: Report) -> None:
     }.items():
         report(name, seconds(action))
     model = load_model("paper")
-    unary = model.unary(
-        *working_inputs(image, fov, measured, model.working_disc, paper.parameters)[1]
-    )
+    unary = model.unary(*working_view(image, fov, measured, model.working_disc, paper.parameters))
     labels = {}
     for engine in ("builtin", "pydensecrf"):
 

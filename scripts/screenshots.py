@@ -31,11 +31,11 @@ def main(out: Path, photograph: Path | None = None) -> None:
     save("measure")
     user.press("Segment")
     save("segment")
-    user.session.model = "paper"  # its masks have more reflex failures to show
+    user.choose_model("paper")  # its masks have more reflex failures to show
     user.press("Segment")
     user.press("Next failure (N)")
     save("review")
-    user.session.model = "network"
+    user.choose_model("network")
     user.press("Segment")
     user.press("5  Results")
     user.press("Whole view")

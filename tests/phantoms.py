@@ -5,10 +5,11 @@ import numpy as np
 from scipy.special import erf
 
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.case.case import Case, Record
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.images import Photograph
-from napari_vesselcrf.morphometry.classes import ArteryMap
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 
 
 def band(distance, width, blur=1.0):

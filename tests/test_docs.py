@@ -24,8 +24,9 @@ def in_a_users_folder(fundus_file, monkeypatch):
     monkeypatch.chdir(fundus_file.parents[1])
 
 
-def test_library_examples():
-    exec("\n".join(blocks("library.md", "python")), {})
+@pytest.mark.parametrize("page", ["library.md", "../tests/data/0.1/library.md"])
+def test_library_examples(page):
+    exec("\n".join(blocks(page, "python")), {})
     assert all(
         Path(name).exists() for name in ("eye_vessels.png", "eye_report.html", "eye.vesselcrf")
     )

@@ -1,7 +1,3 @@
-import json
-import subprocess
-import sys
-
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +5,6 @@ import skimage.data
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.core.metrics import f1_score
-from napari_vesselcrf.model.file import load_model
 
 
 def test_results_have_the_photographs_size_and_stay_in_the_field(fundus, result):
@@ -148,31 +143,6 @@ def test_bad_options_name_their_cause(fundus, options, cause):
 def test_bad_images_name_their_cause(image, cause):
     with pytest.raises(vc.VesselError, match=cause):
         vc.segment(image)
-
-
-@pytest.mark.parametrize(
-    ("name", "change", "cause"),
-    [
-        ("m.json", None, "damaged"),
-        ("m.onnx", None, "damaged"),
-        ("m.json", {"version": 2}, "newer"),
-        ("m.json", {"weights": [1]}, "one weight for each"),
-        ("m.json", {"pairwise_feature": "other"}, "not installed"),
-    ],
-)
-def test_a_bad_model_file_gets_one_line(fundus, tmp_path, name, change, cause):
-    good = json.loads(load_model("paper").to_bytes())
-    (tmp_path / name).write_text(json.dumps(good | change) if change else "nonsense")
-    with pytest.raises(vc.VesselError, match=rf"^Cannot read {name} as a model: .*{cause}.*\.$"):
-        vc.segment(fundus, model=tmp_path / name)
-
-
-def test_the_library_imports_neither_napari_nor_qt_nor_torch():
-    code = (
-        "import sys, napari_vesselcrf as vc; [getattr(vc, name) for name in vc.__all__];"
-        "print({'napari', 'qtpy', 'torch'} & sys.modules.keys())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_mask_given_as_a_photograph_is_refused(result):

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from napari_vesselcrf.anatomy.calipers import measure_calibre
-    from napari_vesselcrf.case.case import analyse
+    from napari_vesselcrf.anatomy.calibre.calipers import measure_calibre
+    from napari_vesselcrf.case.analysis import analyse
     from napari_vesselcrf.case.file import read_case, write_case
     from napari_vesselcrf.case.measures import measure
     from napari_vesselcrf.core.errors import VesselError
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Parameters": "core.parameters",
     "VesselError": "core.errors",
-    "measure_calibre": "anatomy.calipers",
+    "measure_calibre": "anatomy.calibre.calipers",
     "read_mask": "io.images",
     "read_photograph": "io.images",
     "segment": "pipeline",
-    "analyse": "case.case",
+    "analyse": "case.analysis",
     "find_reflex_failures": "review.reflex",
     "repair_reflex_failures": "review.reflex",
     "measure": "case.measures",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
@@ -11,12 +12,12 @@ from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.anatomy.quality import check_fundus, look_at, quality_flags
 from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, sigmoid
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.pixels import as_rgb, brightened
-from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, estimators_of, identity, load_model
+from napari_vesselcrf.io.pixels import as_rgb
+from napari_vesselcrf.model.file import DEFAULT_MODEL, ModelChoice, load_models
+from napari_vesselcrf.model.roles import Models
+from napari_vesselcrf.model.view import View
 
 Progress = Callable[[str, float], None]  # the stage and the share done; raise in it to cancel
 
@@ -32,7 +33,7 @@ class Segmentation:
     parameters: Parameters
     model: str
     quality: str  # why the photograph may give a poor result; empty for a good one
-    artery_score: tuple[Frame, Plane] | None  # log-odds at the working size, if the model gives it
+    true_share: float  # of the vessels' area; the rest only widens them to whole pixels
 
 
 def unwatched(stage: str, done: float) -> None:
@@ -42,7 +43,7 @@ def unwatched(stage: str, done: float) -> None:
 def segment(
     image: ArrayLike,
     *,
-    model: PathLike | Model = DEFAULT_MODEL,
+    model: ModelChoice = DEFAULT_MODEL,
     disc_diameter: float | None = None,
     calibre: float | None = None,
     fov: ArrayLike | None = None,
@@ -60,40 +61,55 @@ def segment(
     fov : (height, width) bool array; detected when None
     parameters : feature parameters to use instead of the estimated ones
     engine : "builtin" or "pydensecrf"
+    progress : called with each stage's name and the share done
 
     Raises
     ------
     VesselError
         For bad input, with a sentence that names the cause.
     """
-    model, image = load_model(model), as_rgb(image)
+    models, image = load_models(model), as_rgb(image)
+    fov, measurements = find_structure(image, models, disc_diameter, calibre, fov, progress)
+    return segment_measured(image, fov, measurements, models, parameters, engine, progress)
+
+
+def find_structure(
+    image: Rgb,
+    models: Models,
+    disc_diameter: float | None = None,
+    calibre: float | None = None,
+    fov: ArrayLike | None = None,
+    progress: Progress = unwatched,
+) -> tuple[Mask, Measurements]:
+    """The field of view and the measurements; whatever is given wins."""
     progress("Finding the field of view", 0.0)
-    fov = find_fov(image) if fov is None else checked_fov(fov, image.shape)
+    field = find_fov(image) if fov is None else checked_fov(fov, image.shape)
     progress("Measuring", 0.1)
-    measurements = propose(image, fov, disc_diameter, calibre)
-    return segment_measured(image, fov, measurements, model, parameters, engine, progress)
+    return field, propose(image, field, models, disc_diameter, calibre)
 
 
 def segment_measured(
     image: Rgb,
     fov: Mask,
     measurements: Measurements,
-    model: Model,
+    models: Models,
     parameters: Parameters | None = None,
     engine: Engine = "builtin",
     progress: Progress = unwatched,
 ) -> Segmentation:
-    parameters = parameters or estimate(model, measurements)
-    frame, inputs = working_inputs(image, fov, measurements, model.working_disc, parameters)
+    """The stages that follow the measurements."""
+    model, parameters = models.vessels, parameters or estimate(models, measurements)
+    view, scaled = working_view(image, fov, measurements, model.working_disc, parameters)
     progress("Looking for vessels", 0.25)
-    unary = model.unary(*inputs)
-    field, look = inputs[1], look_at(image, fov, measurements.disc_diameter)
-    vessel_share = float(((unary.score > 0) & field).sum() / max(1, field.sum()))
+    unary = model.unary(view, scaled)
+    look, scores = look_at(image, fov, measurements.disc_diameter), unary.score[view.fov]
+    true_area = int(np.count_nonzero(scores > unary.margin))
+    vessel_share = true_area / max(1, scores.size)
     check_fundus(look, measurements, vessel_share)
     progress("Solving the CRF", 0.7)
     log_odds = model.crf.solve(unary.score, unary.pairwise_feature, engine)
     progress("Drawing the result", 0.95)
-    probability = frame.restore(sigmoid(log_odds))
+    probability = view.frame.restore(sigmoid(log_odds))
     probability *= fov
     return Segmentation(
         vessels=probability > 0.5,
@@ -101,27 +117,20 @@ def segment_measured(
         fov=fov,
         measurements=measurements,
         parameters=parameters,
-        model=identity(model),
+        model=model.identity,
         quality=quality_flags(look, vessel_share),
-        artery_score=None if unary.artery_score is None else (frame, unary.artery_score),
+        true_share=(true_area + 1) / (int(np.count_nonzero(scores > 0)) + 1),
     )
 
 
-def feature_maps(
-    image: Rgb, fov: Mask, measurements: Measurements, model: Model, parameters: Parameters
-) -> tuple[Frame, dict[str, Plane]]:
-    """What the model sees, by name, at its working size."""
-    frame, inputs = working_inputs(image, fov, measurements, model.working_disc, parameters)
-    return frame, model.maps(*inputs)
+def estimate(models: Models, measurements: Measurements) -> Parameters:
+    """The feature parameters that the fitted lines give, in pixels of the photograph."""
+    return models.estimators.estimate(measurements.disc_diameter, measurements.calibre)
 
 
-def estimate(model: Model, measurements: Measurements) -> Parameters:
-    return estimators_of(model).estimate(measurements.disc_diameter, measurements.calibre)
-
-
-def working_inputs(
+def working_view(
     image: Rgb, fov: Mask, measurements: Measurements, working_disc: float, parameters: Parameters
-) -> tuple[Frame, tuple[Rgb, Mask, Parameters]]:
+) -> tuple[View, Parameters]:
     """Resample, so that the disc is ``working_disc`` pixels wide whatever the camera."""
     diameter = measurements.disc_diameter
     check_disc(diameter, fov_width(fov))
@@ -132,5 +141,4 @@ def working_inputs(
                 f"{symbol} = {value:.0f} px is too large for a {diameter:.0f} px disc."
             )
     scale = working_disc / diameter
-    frame = Frame.around(fov, scale)
-    return frame, (frame.image(brightened(image, fov)), frame.mask(fov), parameters.scaled(scale))
+    return View.of_field(image, fov, scale), parameters.scaled(scale)

@@ -20,7 +20,7 @@ def rows(folder):
 
 
 def contents(folder):
-    files = (p for p in folder.rglob("*.*") if p.suffix not in (".sqlite", ".partial"))
+    files = (p for p in folder.rglob("*.*") if p.suffix not in (".sqlite", ".partial", ".lock"))
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 

@@ -10,27 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.case.case import Caliper, Decision
-from napari_vesselcrf.morphometry.classes import ClassEdit
-from napari_vesselcrf.review.corrections import Corrections
 
-VERSION_1 = Path(__file__).parents[1] / "data" / "version_1.vesselcrf"
-
-
-@pytest.fixture
-def case(fundus_file):
-    corrections = Corrections(np.arange(200_100, 200_140), np.arange(226_000, 226_200))
-    return (
-        vc.analyse(fundus_file)
-        .corrected(corrections)
-        .noting(
-            grader="Zoë <b>",
-            note="<script>alert(1)</script>",
-            decisions=[Decision(point=(3, 4), action="dismissed")],
-            class_edits=[ClassEdit(point=(250, 130), kind="excluded")],
-            calipers=[Caliper(name="=cmd()", line=((1, 2), (4, 6)), drawn_length=7)],
-        )
-    )
+VERSION_1 = Path(__file__).parents[1] / "data" / "0.1" / "embedded.vesselcrf"
 
 
 @pytest.fixture
@@ -46,18 +27,6 @@ def test_a_case_reopens_whole(case, saved):
         np.testing.assert_array_equal(getattr(reopened, name), getattr(case, name))
     np.testing.assert_array_equal(reopened.corrections.background, case.corrections.background)
     assert vc.measure(reopened).summary == vc.measure(case).summary
-
-
-def test_a_version_1_file_still_opens():
-    case = vc.read_case(VERSION_1)
-    assert (case.record.grader, case.record.mark) == ("Grader A", "flagged")
-    assert case.record.measurements.disc_diameter == 40
-    assert case.record.overrides.line_window == 7
-    assert [caliper.name for caliper in case.record.calipers] == ["Upper vein"]
-    assert [decision.action for decision in case.record.decisions] == ["dismissed"]
-    assert (case.corrections.vessel.size, case.corrections.background.size) == (10, 20)
-    assert case.vessels.shape == case.photograph.pixels.shape[:2] == (160, 160)
-    assert "excluded" in vc.measure(case).classes
 
 
 def test_a_moved_photograph_can_be_relocated_and_a_changed_one_is_noticed(case, saved, fundus_file):
@@ -76,7 +45,7 @@ def test_an_unreadable_case_is_explained_and_left_untouched(case, saved, cause):
         saved.write_bytes(saved.read_bytes()[:-500])
     else:
         with zipfile.ZipFile(saved, "w") as archive:
-            archive.writestr("case.json", json.dumps({"version": 2}))
+            archive.writestr("case.json", json.dumps({"version": 99}))
     before = saved.read_bytes()
     for action in (lambda: vc.read_case(saved), lambda: vc.write_case(saved, case)):
         with pytest.raises(vc.VesselError, match=cause):
@@ -114,16 +83,3 @@ vc.write_case(sys.argv[1], vc.read_case(sys.argv[1]).noting(note="later"))
         assert saver.stdout.readline().strip() == b"writing"
         saver.kill()
     assert vc.read_case(saved).record == case.record
-
-
-def test_the_report_stands_alone_and_keeps_text_as_text(case, tmp_path):
-    measures = vc.measure(case)
-    vc.write_report(tmp_path / "report.html", measures)
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "&lt;script&gt;" in page
-    assert not any(
-        text in page for text in ("<script", "Zoë <b>", "http:", "https:", str(tmp_path))
-    )
-    assert case.record.model in page
-    assert "Edited by a person</th><td>yes" in page
-    assert f"{measures.summary.values['fractal_dimension']:.3f}" in page

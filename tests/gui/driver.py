@@ -6,7 +6,7 @@ import numpy as np
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication
+from qtpy.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from napari_vesselcrf.gui.plugin import show_panel
 
@@ -51,6 +51,10 @@ class Driver:
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
         if wait:
             self.settle()
+
+    def choose_model(self, name):
+        (box,) = (b for b in self.panel.findChildren(QComboBox) if b.findData(name) >= 0)
+        box.setCurrentIndex(box.findData(name))
 
     def key(self, key, action=QTest.keyClick, modifier=NO_KEYS):
         action(self._canvas.native, key, modifier)

@@ -8,7 +8,7 @@ from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QComboBox
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.gui import storage
+from napari_vesselcrf.gui.drafts import drafts
 from napari_vesselcrf.gui.panel import VesselPanel
 from napari_vesselcrf.io.tables import read_table
 
@@ -28,7 +28,7 @@ def test_unsaved_work_survives_another_photograph_and_a_new_window(segmented, fu
     segmented.press("Sample")
     assert segmented.layer("Vessels") is None
     later = Driver(napari.Viewer())  # the first window was never closed, as after a crash
-    assert list(storage.drafts().values()) == ["eye.png"]
+    assert list(drafts().values()) == ["eye.png"]
     later.open(fundus_file)
     np.testing.assert_array_equal(later.layer("Vessels").data, painted)
     assert "unsaved work" in later.message
@@ -41,7 +41,7 @@ def test_a_saved_case_reopens_when_dropped_and_finds_its_photograph(
     painted = paint(segmented)
     path = answer(tmp_path / "eye.vesselcrf")
     segmented.press("Save case")
-    assert storage.drafts() == {}
+    assert drafts() == {}
     segmented.session.open_sample()
     segmented.settle()
     answer(fundus_file.rename(fundus_file.with_name("moved.png")))

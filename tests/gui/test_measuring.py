@@ -29,7 +29,7 @@ def test_drawn_lines_give_the_librarys_result(opened, fundus, model, answer, tmp
     assert measured.calibre == pytest.approx(np.mean([length(line) for line in lines]), abs=0.3)
     assert len(opened.layer("Measurements").data) == 4
 
-    opened.session.model = model
+    opened.choose_model(model)
     opened.press("Segment")
     expected = vc.segment(
         fundus, model=model, disc_diameter=measured.disc_diameter, calibre=measured.calibre

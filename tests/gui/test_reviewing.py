@@ -74,7 +74,7 @@ def test_strokes_and_paint_survive_another_model_and_other_measurements(segmente
     user.press("2  Measure")
     user.press("Draw disc diameter")
     user.drag((320, 55), (320, 170))
-    user.session.model = "paper"
+    user.choose_model("paper")
     user.press("Segment")
     assert user.record.model.startswith("paper")
     assert user.layer("Vessels").data[350, 342:368].all()

@@ -7,7 +7,7 @@ from phantoms import case_of, photograph, sine_vessel, spokes
 import napari_vesselcrf as vc
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.morphometry.equivalents import knudtson
-from napari_vesselcrf.morphometry.summary import fractal_dimension
+from napari_vesselcrf.morphometry.figures import fractal_dimension
 from napari_vesselcrf.morphometry.tortuosity import tortuosity
 from napari_vesselcrf.review.corrections import Corrections
 
@@ -93,7 +93,7 @@ def test_what_cannot_be_measured_is_empty_with_the_reason(tree):
     nothing = np.zeros((300, 300), bool)
     for case, reason in [
         (no_disc, "no optic disc"),
-        (half_in_view, "of zone B is in view"),
+        (half_in_view, "zone B is out of view"),
         (spokes([12] * 3, [15] * 3), "needs 4"),
         (case_of(photograph(nothing * 0), nothing, nothing, 60, (150, 150)), "has 0"),
     ]:

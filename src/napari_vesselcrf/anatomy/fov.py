@@ -30,6 +30,7 @@ def find_fov(image: Rgb) -> Mask:
 
 
 def checked_fov(fov: ArrayLike, shape: Shape) -> Mask:
+    """A given field of view as a mask; raises ``VesselError`` if it cannot be one."""
     mask = as_mask(fov, shape, "field of view")
     if mask.sum() < max(MIN_SIDE**2 / 2, 0.001 * mask.size):
         raise VesselError("The field of view is empty, or too small to segment.")

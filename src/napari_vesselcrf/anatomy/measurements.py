@@ -4,10 +4,12 @@ import math
 from statistics import fmean
 from typing import Literal
 
+import numpy as np
+
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Line, Point, length, midpoint
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.core.parameters import Frozen
+from napari_vesselcrf.core.values import Frozen
 
 Source = Literal["proposed", "accepted", "drawn", "given", "estimated"]
 DISC_PER_CALIBRE = 14.0  # the median of the training photographs
@@ -25,16 +27,39 @@ class Measurements(Frozen):
     calibre_source: Source
     calibre_lines: tuple[Line, ...] = ()
     unsnapped_lines: tuple[Line, ...] = ()  # the calibre lines as drawn, once they are snapped
+    fovea: Point | None = None
+    side: Point | None = None  # unit vector from the disc towards a fovea that is out of view
+    seen_disc: Disc | None = None  # what the model saw, whatever was then drawn or given
     note: str = ""
 
     @property
     def disc(self) -> Disc | None:
+        """None if no disc is marked."""
         if self.disc_centre is None:
             return None
         return Disc(centre=self.disc_centre, diameter=self.disc_diameter)
 
     @property
+    def known_lengths(self) -> tuple[float | None, float | None]:
+        """The disc diameter and the calibre; None for one that is only an estimate."""
+        return (
+            None if self.disc_source == "estimated" else self.disc_diameter,
+            None if self.calibre_source == "estimated" else self.calibre,
+        )
+
+    @property
+    def temporal(self) -> Point | None:
+        """The unit vector from the disc towards the fovea."""
+        if self.disc_centre is None:
+            return None
+        if self.fovea is None or not (distance := math.dist(self.fovea, self.disc_centre)):
+            return self.side
+        row, column = (np.subtract(self.fovea, self.disc_centre) / distance).tolist()
+        return row, column
+
+    @property
     def disc_line(self) -> Line | None:
+        """The horizontal diameter."""
         if self.disc_centre is None:
             return None
         (row, column), radius = self.disc_centre, self.disc_diameter / 2
@@ -58,6 +83,7 @@ class Measurements(Frozen):
     def with_calibre_lines(
         self, lines: tuple[Line, ...], unsnapped: tuple[Line, ...] = ()
     ) -> "Measurements":
+        """With the mean length of drawn lines as the calibre; with none, it is estimated."""
         for line in lines:
             check_pair(self.disc_diameter, length(line))
         return self._with(
@@ -68,6 +94,7 @@ class Measurements(Frozen):
         )
 
     def accepted(self) -> "Measurements":
+        """With whatever was proposed marked as checked by a person."""
         sources = {"disc_source": self.disc_source, "calibre_source": self.calibre_source}
         return self._with(**{name: "accepted" for name, s in sources.items() if s == "proposed"})
 
@@ -80,6 +107,7 @@ def _is_plausible(diameter: float, calibre: float) -> bool:
 
 
 def check_length(value: object, name: str, unit: str = "pixels") -> None:
+    """Raise ``VesselError`` unless ``value`` is a positive number."""
     try:
         valid = math.isfinite(value) and value > 0  # type: ignore[arg-type, operator]
     except TypeError:
@@ -89,6 +117,7 @@ def check_length(value: object, name: str, unit: str = "pixels") -> None:
 
 
 def check_disc(diameter: float, field_width: float) -> None:
+    """Raise ``VesselError`` if no disc could be this wide in such a field."""
     if not field_width / 20 <= diameter <= field_width * 1.5:
         raise VesselError(
             f"A disc {diameter:.0f} px wide is implausible in a field {field_width:.0f} px wide; "
@@ -97,6 +126,7 @@ def check_disc(diameter: float, field_width: float) -> None:
 
 
 def check_pair(diameter: float, calibre: float) -> None:
+    """Raise ``VesselError`` if no eye has such a calibre beside such a disc."""
     if not _is_plausible(diameter, calibre):
         raise VesselError(
             f"A calibre of {calibre:.1f} px is implausible beside a disc of {diameter:.0f} px; "

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from napari_vesselcrf.anatomy.disc import SURE, find_disc
+from napari_vesselcrf.anatomy.calibre.optics import USUAL_BLUR, Optics, estimate_optics
+from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.fov import fov_width
+from napari_vesselcrf.anatomy.landmarks import find_landmarks
 from napari_vesselcrf.anatomy.lines import Line, Point, as_line, length
 from napari_vesselcrf.anatomy.measurements import (
     DISC_PER_CALIBRE,
@@ -19,18 +21,23 @@ from napari_vesselcrf.anatomy.measurements import (
     check_length,
     check_pair,
 )
-from napari_vesselcrf.anatomy.profiles import fit_widths
 from napari_vesselcrf.core.arrays import Array, Mask, Rgb, window_around
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.pixels import green_plane
-from napari_vesselcrf.model.file import shipped_network
+from napari_vesselcrf.model.roles import GuideModel, Models
+from napari_vesselcrf.model.view import View
 
 SEARCH_DISC = 144  # the widest vessels need less detail than the thinnest
 CANDIDATES = 30
+DOUBTFUL = 0.4  # confidence above which something like a disc was seen
 
 
 def propose(
-    image: Rgb, fov: Mask, disc_diameter: float | None = None, calibre: float | None = None
+    image: Rgb,
+    fov: Mask,
+    models: Models,
+    disc_diameter: float | None = None,
+    calibre: float | None = None,
 ) -> Measurements:
     """Given lengths win. Without a disc in view, the scale comes from the vessels and the field."""
     field = fov_width(fov)
@@ -39,12 +46,13 @@ def propose(
     if disc_diameter is not None:
         check_length(disc_diameter, "disc diameter")
         check_disc(disc_diameter, field)
-    disc, confidence = find_disc(image, fov)
-    centre = disc.centre if disc and confidence >= SURE else None
+    landmarks = find_landmarks(image, fov, models.anatomy)
+    disc = landmarks.sure_disc
+    centre = disc.centre if disc else None
     disc_source: Source = "given" if disc_diameter else "proposed" if centre else "estimated"
-    diameter = disc_diameter or (disc.diameter if disc and centre else field * DISC_PER_FIELD)
+    diameter = disc_diameter or (disc.diameter if disc else field * DISC_PER_FIELD)
 
-    lines = () if calibre else _calibre_lines(image, fov, centre, diameter)
+    lines = () if calibre else _calibre_lines(image, fov, models.guide, centre, diameter)
     calibre_source: Source = "given" if calibre else "proposed" if lines else "estimated"
     width = calibre or (fmean(map(length, lines)) if lines else diameter / DISC_PER_CALIBRE)
     note = ""
@@ -53,7 +61,7 @@ def propose(
         diameter = max(float(np.sqrt(diameter * width * DISC_PER_CALIBRE)), field / 14)
         seen = (
             "The optic disc is doubtful"
-            if disc and confidence > 0.4
+            if landmarks.confidence > DOUBTFUL
             else "No optic disc is in view"
         )
         note = f"{seen}, so the scale comes from the vessels and the field."
@@ -66,12 +74,15 @@ def propose(
         calibre=width,
         calibre_source=calibre_source,
         calibre_lines=lines,
+        fovea=landmarks.fovea,
+        side=landmarks.side,
+        seen_disc=disc,
         note=note,
     )
 
 
 def _calibre_lines(
-    image: Rgb, fov: Mask, centre: Point | None, diameter: float
+    image: Rgb, fov: Mask, guide: GuideModel, centre: Point | None, diameter: float
 ) -> tuple[Line, ...]:
     """Lines across the widest vessels: near the disc if there is one, else anywhere."""
     if centre is None:
@@ -80,15 +91,17 @@ def _calibre_lines(
         reach = np.full(2, 1.5 * diameter)
         window = window_around(centre - reach, centre + reach, fov.shape)
         frame = Frame.of(fov.shape, window, SEARCH_DISC / diameter)
-    field = frame.mask(fov)
-    vessels = shipped_network().unary(frame.image(image), field).score > 0
+    view = View.of(image, fov, frame)
+    vessels = guide.unary(view).score > 0
     disc_centre = None if centre is None else frame.to_working(np.array(centre))
-    points, normals, widths = _widest_stretches(vessels, field, disc_centre)
+    points, normals, widths = _widest_stretches(vessels, view.fov, disc_centre)
     if not len(points):
         return ()
     origin = np.array([part.start for part in frame.window])
     points, widths = frame.to_photograph(points), widths * frame.step.mean()
-    fits = fit_widths(green_plane(image, frame.window), points - origin, normals, widths)
+    green = green_plane(image, frame.window)
+    profiles = Profiles.straight(green, points - origin, normals, widths, MARGIN * diameter)
+    fits = estimate_optics(profiles, Optics.usual(USUAL_BLUR * diameter)).fit(profiles)
     ends = points[:, None] + normals[:, None] * (
         fits.offset[:, None] + np.outer(fits.width, [-0.5, 0.5])
     )[..., None]  # fmt: skip

@@ -28,6 +28,7 @@ class Look:
 
 
 def look_at(image: Rgb, fov: Mask, disc_diameter: float) -> Look:
+    """Take the figures at a fixed scale, so that the photograph's size does not matter."""
     frame = Frame.around(fov, WORKING_DISC / disc_diameter)
     small, field = frame.image(image), frame.mask(fov)
     inner = erode(field, 8)

@@ -1,140 +1,160 @@
-"""What an output folder holds: one entry for every input that was ever run into it."""
+"""What an output folder holds: an entry for every input, and a digest of every file we wrote."""
 
-import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from napari_vesselcrf.case.file import SUFFIX, read_document
+from napari_vesselcrf.case.writer import locked
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.io.files import checksum, relative_path
-from napari_vesselcrf.io.tables import Cell
+from napari_vesselcrf.export.rows import PENDING, Row, doubt
+from napari_vesselcrf.io.files import followed
 
 FILE_NAME = "ledger.sqlite"
-VERSION = 1
-_SCHEMA = """CREATE TABLE IF NOT EXISTS inputs (
-    source TEXT PRIMARY KEY, file TEXT, output TEXT, folded TEXT UNIQUE,
-    recipe TEXT DEFAULT '', doubt REAL DEFAULT 0, row TEXT)"""
-_INTERRUPTED = {"status": "failed", "message": "Not segmented yet."}
+ANY_DIGEST = "*"
+# The statements that lead from each version to the next; a new ledger goes through them all.
+_UPGRADES = (
+    """CREATE TABLE IF NOT EXISTS inputs (
+        source TEXT PRIMARY KEY, file TEXT, output TEXT, folded TEXT UNIQUE,
+        recipe TEXT DEFAULT '', doubt REAL DEFAULT 0, row TEXT);""",
+    f"""ALTER TABLE inputs ADD COLUMN checksum TEXT DEFAULT '';
+    ALTER TABLE inputs ADD COLUMN stamp TEXT DEFAULT '';
+    CREATE TABLE files (name TEXT PRIMARY KEY, digests TEXT);
+    INSERT INTO files SELECT output || column1, '{ANY_DIGEST}' FROM inputs,
+        (VALUES ('_vessels.png'), ('_segments.csv'), ('_calipers.csv'), ('_report.html'));
+    INSERT INTO files SELECT 'thumbnails/' || output || '.jpg', '{ANY_DIGEST}' FROM inputs;
+    INSERT INTO files SELECT 'overview_' || (rowid / 500 + 1) || '.html', '{ANY_DIGEST}'
+        FROM inputs WHERE rowid % 500 = 0;
+    INSERT INTO files SELECT column1, '{ANY_DIGEST}'
+        FROM (VALUES ('results.csv'), ('overview.html')) WHERE EXISTS (SELECT 1 FROM inputs);""",
+)
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One input."""
+
     source: Path
-    output: str  # the stem of this input's files
-    recipe: str  # digests of the photograph and the settings behind the row; empty if it failed
+    output: str  # the stem of its files
+    recipe: str = ""  # a digest of all that its row was made from; empty if it must be made again
+    label: str = ""
+    key: str = ""  # the way from the folder to ``source``
+    checksum: str = ""  # of the photograph, once it has been read
+    stamp: str = ""  # the file's size and times when it had that checksum
 
 
 class Ledger:
+    """Change it only inside ``changing``."""
+
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self.folder, self._db = folder, connection
+        self.folder, self._db, self._changing = folder, connection, False
 
-    def enrol(self, source: Path, label: str) -> Entry:
-        """The input's entry, made if it is new, with a stem that no other input has."""
-        key = self._key(source)
-        found = self._db.execute("SELECT output, recipe FROM inputs WHERE source = ?", [key])
-        if known := found.fetchone():
-            return Entry(source, *known)
-        stem = output = _text(source.name if source.suffix[1:].isdigit() else source.stem)[:180]
-        if moved := self._moved_from(source, output):
-            update = "UPDATE inputs SET source = ?, file = ?, recipe = '' WHERE output = ?"
-            self._db.execute(update, [key, _text(label), moved])
-            return Entry(source, moved, "")
-        if output in self:
-            output += "_" + hashlib.sha256(key.encode()).hexdigest()[:8]
-            query = "SELECT 1 FROM inputs WHERE folded = ? AND file = ?"
-            if self._db.execute(query, [_folded(stem), _text(label)]).fetchone():
-                label = f"{source.resolve().parent.name}/{label}"
-        self._db.execute(
-            "INSERT INTO inputs (source, file, output, folded) VALUES (?, ?, ?, ?)",
-            [key, _text(label), output, _folded(output)],
-        )
-        return Entry(source, output, "")
-
-    def _moved_from(self, source: Path, stem: str) -> str | None:
-        """The stem of an entry for the same photograph, at a path where it no longer is."""
-        query = "SELECT source, output FROM inputs WHERE folded = ?"
-        for old, output in self._db.execute(query, [_folded(stem)]).fetchall():
-            if not (self.folder / old).exists():
-                with suppress(VesselError, OSError):
-                    if read_document(self.folder / f"{output}{SUFFIX}").checksum == checksum(
-                        source
-                    ):
-                        return output
-        return None
-
-    def forget_absent_failures(self) -> None:
-        """A mistyped path would otherwise stay in the table for ever."""
-        query = "SELECT source, output FROM inputs WHERE recipe = ''"
-        for source, output in self._db.execute(query).fetchall():
-            if not any((self.folder / name).exists() for name in (source, f"{output}{SUFFIX}")):
-                self._db.execute("DELETE FROM inputs WHERE source = ?", [source])
-
-    def record(self, output: str, row: Mapping[str, Cell], recipe: str | None = None) -> None:
-        self._db.execute(
-            "UPDATE inputs SET row = ?, doubt = ?, recipe = coalesce(?, recipe) WHERE folded = ?",
-            [json.dumps(row), _doubt(row), recipe, _folded(output)],
-        )
-        self._db.commit()
-
-    def __contains__(self, output: str) -> bool:
-        found = self._db.execute("SELECT 1 FROM inputs WHERE folded = ?", [_folded(output)])
-        return found.fetchone() is not None
-
-    def commit(self) -> None:
-        self._db.commit()
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One transaction, as the folder's only writer. It may be nested."""
+        with locked(self.folder), nullcontext() if self._changing else self._db:
+            outer, self._changing = self._changing, True
+            try:
+                yield
+            finally:
+                self._changing = outer
 
     def entries(self) -> list[Entry]:
-        found = self._db.execute("SELECT source, output, recipe FROM inputs ORDER BY file, output")
-        return [Entry((self.folder / source).resolve(), *rest) for source, *rest in found]
+        """In the order of ``rows``."""
+        return self._select("ORDER BY file, output")
 
-    def rows(self, doubtful_first: bool = False) -> Iterator[dict[str, Cell]]:
+    def entry(self, output: str) -> Entry | None:
+        """The one with this stem."""
+        return next(iter(self._select("WHERE folded = ?", folded(output))), None)
+
+    def rewrite(self, entries: Iterable[Entry], forgotten: Iterable[Entry] = ()) -> None:
+        """Add or change entries, by their stems. Their rows stay, and they may exchange keys."""
+        entries = list(entries)
+        self._db.executemany(
+            "DELETE FROM inputs WHERE folded = ?", [[folded(e.output)] for e in forgotten]
+        )
+        self._db.executemany(
+            "UPDATE inputs SET source = NULL WHERE folded = ?",
+            [[folded(e.output)] for e in entries],
+        )
+        self._db.executemany(
+            """INSERT INTO inputs (source, file, output, folded, recipe, checksum, stamp)
+            VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (folded) DO UPDATE SET
+            (source, file, recipe, checksum, stamp) =
+            (excluded.source, excluded.file, excluded.recipe, excluded.checksum, excluded.stamp)""",
+            [
+                (e.key, e.label, e.output, folded(e.output), e.recipe, e.checksum, e.stamp)
+                for e in entries
+            ],
+        )
+
+    def record(self, output: str, row: Row, recipe: str = "", checksum: str = "") -> None:
+        """Set an entry's row, and what it was made from."""
+        self._db.execute(
+            "UPDATE inputs SET row = ?, doubt = ?, recipe = ? WHERE folded = ?",
+            [json.dumps(row), doubt(row), recipe, folded(output)],
+        )
+        if checksum:
+            update = "UPDATE inputs SET checksum = ? WHERE folded = ?"
+            self._db.execute(update, [checksum, folded(output)])
+
+    def rows(self, doubtful_first: bool = False) -> Iterator[Row]:
+        """One for each entry."""
         order = "doubt DESC, file, output" if doubtful_first else "file, output"
         for file, output, row in self._db.execute(
             f"SELECT file, output, row FROM inputs ORDER BY {order}"
         ):
-            yield (json.loads(row) if row else _INTERRUPTED) | {"file": file, "output": output}
+            yield (json.loads(row) if row else PENDING) | {"file": file, "output": output}
+
+    def digests(self, name: str) -> list[str]:
+        """Those that the file of this name has if it is as we wrote it."""
+        found = self._db.execute("SELECT digests FROM files WHERE name = ?", [name]).fetchone()
+        return found[0].split() if found else []
+
+    def claim(self, digests: Mapping[str, list[str]]) -> None:
+        """Set ``digests`` for these names."""
+        pairs = [(name, " ".join(ours)) for name, ours in digests.items()]
+        self._db.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", pairs)
 
     def __len__(self) -> int:
         return self._db.execute("SELECT count(*) FROM inputs").fetchone()[0]
 
-    def _key(self, source: Path) -> str:
-        return _text(relative_path(source, self.folder))
+    def _select(self, clause: str, *values: str) -> list[Entry]:
+        query = f"SELECT output, recipe, file, source, checksum, stamp FROM inputs {clause}"
+        return [
+            Entry(followed(row[3], self.folder), *row) for row in self._db.execute(query, values)
+        ]
 
 
 @contextmanager
 def open_ledger(folder: Path) -> Iterator[Ledger]:
+    """The folder's ledger, made or upgraded if need be."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / FILE_NAME, timeout=60)) as connection:
-            if connection.execute("PRAGMA user_version").fetchone()[0] > VERSION:
-                raise VesselError(f"A newer napari-vesselcrf wrote {folder}; please upgrade.")
-            connection.execute(_SCHEMA)
-            connection.execute(f"PRAGMA user_version = {VERSION}")
+        with closing(sqlite3.connect(folder / FILE_NAME, timeout=600)) as connection:
+            with locked(folder):
+                _upgrade(connection, folder)
             yield Ledger(folder.resolve(), connection)
-            connection.commit()
-    except (sqlite3.Error, OSError) as error:
+    except (sqlite3.OperationalError, OSError) as error:
         raise VesselError(f"Cannot keep results in {folder}: {error}.") from error
+    except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+        raise VesselError(
+            f"{folder / FILE_NAME} is damaged ({error}). Delete it, and run or open the folder of "
+            "photographs again: it is rebuilt, and every case and correction is kept."
+        ) from error
 
 
-def _text(name: str) -> str:
-    """File names need not be valid Unicode, but what we store must be."""
-    return name.encode(errors="backslashreplace").decode().replace("\\", "%")
+def _upgrade(connection: sqlite3.Connection, folder: Path) -> None:
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(_UPGRADES):
+        raise VesselError(f"A newer napari-vesselcrf wrote {folder}; please upgrade.")
+    for reached, statements in enumerate(_UPGRADES[version:], version + 1):
+        connection.executescript(f"BEGIN; {statements} PRAGMA user_version = {reached}; COMMIT;")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """The same for any two names that some file system would take as one."""
     return normalize("NFC", name).casefold()
-
-
-def _doubt(row: Mapping[str, Cell]) -> float:
-    if row["status"] != "ok":
-        return 100
-    flags = len(str(row["quality"]).split(";")) if row["quality"] else 0
-    doubt = 10 * (row["mark"] == "flagged") - 10 * (row["mark"] == "done") + 2 * flags
-    doubt += 3 * (row["disc_x"] is None) + (row["avr"] is None)
-    return doubt + abs(float(row["density_field"] or 0) - 0.1) + abs(float(row["avr"] or 0.7) - 0.7)

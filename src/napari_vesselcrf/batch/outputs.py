@@ -1,64 +1,94 @@
-"""The files of an output folder. The command line and the panel both write them here."""
+"""One photograph's files in an output folder: their names, and new ones made ready to go in."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from napari_vesselcrf.batch.ledger import Ledger
-from napari_vesselcrf.case.file import SUFFIX, write_case
-from napari_vesselcrf.case.measures import Measures
-from napari_vesselcrf.export.overlay import overlay_jpeg
-from napari_vesselcrf.export.pages import write_page, write_report
-from napari_vesselcrf.export.rows import RESULT_COLUMNS, result_row, write_calipers, write_segments
-from napari_vesselcrf.io.files import write_bytes
-from napari_vesselcrf.io.images import write_mask
-from napari_vesselcrf.io.tables import Cell, write_table
+from napari_vesselcrf.case.archive import SUFFIX
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.file import pack
+from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.export.overlay import classes_png, mask_png, overlay_jpeg
+from napari_vesselcrf.export.pages import write_report
+from napari_vesselcrf.export.rows import Row, result_row, write_calipers, write_segments
+from napari_vesselcrf.io.files import partial_file, write_bytes
 
-THUMBNAILS_PER_PAGE = 500
+THUMBNAIL_WIDTH = 420
+_REPORT, _CALIPERS = "{}_report.html", "{}_calipers.csv"
+_WRITERS: dict[str, Callable[[Path, Measures], None]] = {
+    "{}_vessels.png": lambda path, measures: write_bytes(path, mask_png(measures)),
+    "{}_classes.png": lambda path, measures: write_bytes(path, classes_png(measures)),
+    "{}_segments.csv": write_segments,
+    "thumbnails/{}.jpg": lambda path, m: write_bytes(path, overlay_jpeg(m, THUMBNAIL_WIDTH)),
+    _REPORT: write_report,
+}
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A row and the files that go with it, which are hidden until the folder takes them in."""
+
+    row: Row
+    files: dict[str, Path] = field(default_factory=dict)  # by the name that each will have
+    case: Path | None = None
+    fingerprint: str = ""  # of the case
+    checksum: str = ""  # of the photograph
+
+    def discard(self) -> None:
+        """Delete whatever was not taken in."""
+        for path in filter(None, (self.case, *self.files.values())):
+            path.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
 class Outputs:
+    """The files with one stem."""
+
     folder: Path
     stem: str
 
     @property
     def case(self) -> Path:
+        """The case file."""
         return self.folder / f"{self.stem}{SUFFIX}"
 
     @property
-    def thumbnail(self) -> Path:
-        return self.folder / "thumbnails" / f"{self.stem}.jpg"
+    def names(self) -> list[str]:
+        """Every file that can be made from the case, relative to the folder."""
+        return [pattern.format(self.stem) for pattern in (*_WRITERS, _CALIPERS)]
 
-    def named(self, ending: str) -> Path:
-        return self.folder / f"{self.stem}_{ending}"
+    def are_complete(self, report: bool) -> bool:
+        """Whether every file of a measured photograph is there."""
+        return all(
+            (self.folder / p.format(self.stem)).exists() for p in _WRITERS if report or p != _REPORT
+        )
 
-    def expected(self, report: bool) -> list[Path]:
-        endings = ["vessels.png", "segments.csv", *["report.html"] * report]
-        return [self.case, self.thumbnail, *map(self.named, endings)]
+    def stage(
+        self, case: Case, *, report: bool = False, previous: Measures | None = None
+    ) -> Staged:
+        """Measure the case, if its mask is there and up to date, and write everything unseen."""
+        measures = measure(case, previous) if case.arteries and not case.stale else None
+        archive = pack(case, self.folder, measures.summary.values if measures else None)
+        staged = Staged(
+            result_row(case, measures),
+            {},
+            partial_file(self.folder),
+            archive.fingerprint,
+            case.photograph.checksum,
+        )
 
-    def write(self, measures: Measures, *, report: bool, case: bool = True) -> Mapping[str, Cell]:
-        """Write one photograph's files, and return its row."""
-        if case:
-            write_case(self.case, measures.case, measures.summary.values)
-        write_mask(self.named("vessels.png"), measures.vessels)
-        write_segments(self.named("segments.csv"), measures)
-        write_bytes(self.thumbnail, overlay_jpeg(measures, 420))
-        if measures.case.record.calipers or self.named("calipers.csv").exists():
-            write_calipers(self.named("calipers.csv"), measures.case)
-        if report or self.named("report.html").exists():
-            write_report(self.named("report.html"), measures)
-        return result_row(measures)
+        def place(pattern: str) -> Path:
+            return staged.files.setdefault(pattern.format(self.stem), partial_file(self.folder))
 
-
-def write_summaries(ledger: Ledger) -> None:
-    """results.csv and the overview pages, from every row in the ledger."""
-    total = len(ledger)
-    later = range(2, (total - 1) // THUMBNAILS_PER_PAGE + 2)
-    pages = ["overview.html", *(f"overview_{number}.html" for number in later)]
-    rows = ledger.rows(doubtful_first=True)
-    for page in pages:
-        shown = list(islice(rows, THUMBNAILS_PER_PAGE))
-        write_page(ledger.folder / page, "overview.html", rows=shown, pages=pages, total=total)
-    write_table(ledger.folder / "results.csv", RESULT_COLUMNS, ledger.rows())
+        report = report or (self.folder / _REPORT.format(self.stem)).exists()
+        try:
+            write_bytes(staged.case, archive.to_bytes())  # type: ignore[arg-type]
+            for pattern, write in _WRITERS.items():
+                if measures and (report or pattern != _REPORT):
+                    write(place(pattern), measures)
+            if case.record.calipers:
+                write_calipers(place(_CALIPERS), case)
+        except BaseException:
+            staged.discard()
+            raise
+        return staged

@@ -1,133 +1,113 @@
 """Everything about one photograph: what was computed, and what a person decided."""
 
-import os
+import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from pydantic import Field
 
-from napari_vesselcrf.anatomy.lines import Line, Point
-from napari_vesselcrf.anatomy.measurements import Measurements, check_length
+from napari_vesselcrf.case.record import Record
+from napari_vesselcrf.case.scale import check_scale, disagreements, scale_of
 from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.core.parameters import Frozen, Parameters
-from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.images import Photograph, open_photograph
-from napari_vesselcrf.morphometry.classes import ArteryMap, ClassEdit
-from napari_vesselcrf.pipeline import Segmentation, segment
+from napari_vesselcrf.io.images import Eye, Photograph
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.review.corrections import Corrections
 
-DISC_MICRONS = 1800
-
-
-class Decision(Frozen):
-    """What a person did about the reflex failure at a point."""
-
-    point: Point
-    action: Literal["repaired", "dismissed"]
-
-
-class Caliper(Frozen):
-    name: str
-    line: Line  # snapped to the vessel's edges
-    drawn_length: float
-
-
-class Record(Frozen):
-    measurements: Measurements
-    overrides: Parameters | None = None
-    parameters: Parameters | None = None  # as the mask was made
-    model: str = ""
-    quality: str = ""
-    fov_edited: bool = False
-    decisions: tuple[Decision, ...] = ()
-    class_edits: tuple[ClassEdit, ...] = ()
-    calipers: tuple[Caliper, ...] = ()
-    microns_per_pixel: float | None = Field(default=None, gt=0)
-    grader: str = ""
-    note: str = ""
-    mark: Literal["", "done", "flagged"] = ""
-    edited: bool = False  # whether a person changed anything that the results depend on
-
-    @property
-    def holds_work(self) -> bool:
-        """Whether computing the case afresh would lose something that a person did."""
-        notes = (self.calipers, self.decisions, self.note, self.grader, self.mark)
-        return self.edited or any(notes)
+_ABOUT_THE_MASK = ("model", "parameters", "made_from", "quality", "problem")
+_SIDEWAYS = 0.5  # least horizontal part of the way to the fovea that tells the eye
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """Immutable: every edit makes a new case."""
+
     photograph: Photograph
     fov: Mask
     record: Record
     segmented: Mask | None = None  # before corrections
     arteries: ArteryMap | None = None
+    searched: Mask | None = None  # the field of view in which ``segmented`` was made
     corrections: Corrections = field(default_factory=Corrections)
+    # The fingerprint last read or written at each path. Every edit of a case shares this one.
+    lineage: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def vessels(self) -> Mask:
+        """The corrected mask."""
         mask = np.zeros_like(self.fov) if self.segmented is None else self.segmented
         return self.corrections.applied_to(mask) & self.fov
+
+    @cached_property
+    def stale(self) -> str:
+        """What has changed since the mask was made, if anything that would change the mask."""
+        made, now = self.record.made_from, self.record.measurements
+        if made is None:
+            return ""
+        if (
+            self.searched is not None
+            and self.searched is not self.fov
+            and (self.fov > self.searched).any()
+        ):
+            return "the field of view"
+        if not math.isclose(made.disc_diameter, now.disc_diameter):
+            return "the disc diameter"
+        if made.calibre is not None and made.overrides != self.record.overrides:
+            return "a feature parameter"
+        if made.calibre is not None and not made.overrides and made.calibre != now.calibre:
+            return "the calibre"
+        return ""
 
     @property
     def scale(self) -> tuple[float, str] | None:
         """Microns per pixel, and where the figure comes from."""
-        measured, header = self.record.measurements, self.photograph.microns_per_pixel
-        if self.record.microns_per_pixel:
-            return self.record.microns_per_pixel, "given"
-        if header and 0.5 < header * measured.disc_diameter / DISC_MICRONS < 1.8:
-            return header, "DICOM pixel spacing"
-        if measured.disc_source == "estimated":
-            return None
-        rejected = " (the DICOM spacing is implausible)" if header else ""
-        return DISC_MICRONS / measured.disc_diameter, f"assumed {DISC_MICRONS} µm disc{rejected}"
+        record, header = self.record, self.photograph.microns_per_pixel
+        return scale_of(record.measurements, record.microns_per_pixel, header)
 
-    def noting(self, **changes: Any) -> "Case":
+    @property
+    def eye(self) -> Eye | None:
+        """From the file's header, or else from the side on which the fovea lies."""
+        temporal = self.record.measurements.temporal
+        if self.photograph.eye or temporal is None or abs(temporal[1]) < _SIDEWAYS:
+            return self.photograph.eye
+        return "left" if temporal[1] > 0 else "right"
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences that belong beside every figure of this case."""
+        measured = self.record.measurements
+        return list(filter(None, [measured.note, *disagreements(measured, self.scale)]))
+
+    def check_fresh(self) -> None:
+        """Raise ``VesselError`` if the mask is stale."""
+        if self.stale:
+            raise VesselError(f"The mask was made before {self.stale} changed; segment it again.")
+
+    def noting(self, **changes: Any) -> Self:
+        """With these fields of the record changed."""
         return replace(self, record=Record(**dict(self.record) | changes))
 
-    def edited(self, **changes: Any) -> "Case":
+    def edited(self, **changes: Any) -> Self:
+        """As ``noting``, for a person's change that the results depend on."""
         return self.noting(edited=True, **changes)
 
-    def with_scale(self, microns_per_pixel: float | None) -> "Case":
+    def with_scale(self, microns_per_pixel: float | None) -> Self:
+        """With a given scale, or None for the automatic one."""
         if microns_per_pixel is not None:
-            check_length(microns_per_pixel, "scale", "microns per pixel")
-            disc = microns_per_pixel * self.record.measurements.disc_diameter
-            if not DISC_MICRONS / 4 < disc < DISC_MICRONS * 4:
-                raise VesselError(
-                    f"A scale of {microns_per_pixel:g} µm per pixel is implausible: "
-                    f"the optic disc would be {disc:.0f} µm wide, not about {DISC_MICRONS}."
-                )
+            check_scale(microns_per_pixel, self.record.measurements.disc_diameter)
         return self.noting(microns_per_pixel=microns_per_pixel)
 
-    def corrected(self, corrections: Corrections) -> "Case":
+    def corrected(self, corrections: Corrections) -> Self:
+        """With a person's further corrections."""
         return replace(self.edited(), corrections=self.corrections.then(corrections))
 
-    def with_mask(self, mask: Mask, arteries: ArteryMap, **changes: Any) -> "Case":
-        """Corrections, class edits and decisions carry over to the new mask."""
-        return replace(self.noting(**changes), segmented=mask, arteries=arteries)
-
-    def with_result(self, result: Segmentation, arteries: ArteryMap) -> "Case":
-        facts = {"model": result.model, "parameters": result.parameters, "quality": result.quality}
-        return self.with_mask(result.vessels, arteries, **facts)
-
-
-def arteries_for(photograph: Photograph, result: Segmentation) -> ArteryMap:
-    """The model's own classes, or the shipped network's if it has none."""
-    if result.artery_score is not None:
-        return ArteryMap.of(*result.artery_score)
-    return ArteryMap.predicted(photograph.pixels, result.fov, result.measurements.disc_diameter)
-
-
-def analyse(
-    source: PathLike | ArrayLike, *, microns_per_pixel: float | None = None, **options: Any
-) -> Case:
-    """Segment a file or an array into a new case. ``options`` are those of ``segment``."""
-    is_file = isinstance(source, str | os.PathLike)
-    photograph = open_photograph(source) if is_file else Photograph.of_array(source)  # type: ignore[arg-type]
-    result = segment(photograph.pixels, **options)
-    record = Record(measurements=result.measurements, overrides=options.get("parameters"))
-    case = Case(photograph, result.fov, record).with_scale(microns_per_pixel)
-    return case.with_result(result, arteries_for(photograph, result))
+    def with_mask_of(self, other: "Case") -> Self:
+        """With the mask of another version of this case. Corrections and class edits carry over."""
+        facts = {name: getattr(other.record, name) for name in _ABOUT_THE_MASK}
+        return replace(
+            self.noting(**facts),
+            segmented=other.segmented,
+            arteries=other.arteries,
+            searched=other.searched,
+        )

@@ -1,48 +1,30 @@
-"""The case file: a ZIP archive of JSON and PNG. docs/formats.md describes it."""
+"""Write a case to its file, and open it again with its photograph."""
 
-import io
-import zipfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
-from PIL import Image
 
-from napari_vesselcrf.case.case import Case, Record
-from napari_vesselcrf.core.arrays import Array, Mask, Shape
+from napari_vesselcrf.case.archive import Archive, Document
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.pictures import decode, decode_mask, encode
+from napari_vesselcrf.case.writer import store
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.frame import Frame
-from napari_vesselcrf.core.parameters import Frozen
-from napari_vesselcrf.io.files import PathLike, checksum, reading, relative_path, writing
+from napari_vesselcrf.io.files import PathLike, checksum, followed, reading, relative_path
 from napari_vesselcrf.io.images import Photograph, open_photograph
-from napari_vesselcrf.io.pixels import as_rgb, check_size
+from napari_vesselcrf.io.names import legible
+from napari_vesselcrf.io.pixels import as_rgb
 from napari_vesselcrf.io.tables import Cell
-from napari_vesselcrf.io.versions import parse_versioned
-from napari_vesselcrf.morphometry.classes import ArteryMap
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.review.corrections import Corrections
 
-SUFFIX = ".vesselcrf"
 CHANGED = "{} has changed: it is not the photograph that this case was made from."
-MAX_MEMBER_BYTES = 400_000_000
 
 
 class PhotographError(VesselError):
     """The case is sound, but its photograph has moved or changed."""
-
-
-class Document(Frozen):
-    version: Literal[1] = 1
-    software: str
-    photograph: str | None  # relative to the case; None when the archive holds the pixels
-    checksum: str
-    shape: tuple[int, int]
-    masks: tuple[str, ...]
-    artery_window: tuple[int, int, int, int] | None  # top, bottom, left, right
-    record: Record
-    summary: dict[str, Cell]  # for other programs; measures are recomputed on opening
-    belongs_at: str | None = None  # in a recovery copy, the case file that it is a draft of
 
 
 def write_case(
@@ -50,81 +32,118 @@ def write_case(
     case: Case,
     summary: Mapping[str, Cell] | None = None,
     belongs_at: Path | None = None,
-) -> None:
-    """Write atomically. A file there that is damaged or from a newer version is left alone."""
-    path, photograph = Path(path), case.photograph
-    if path.exists():
-        try:
-            read_document(path)
-        except VesselError as error:
-            raise VesselError(f"{error} It was left as it is; save under another name.") from None
-    masks = {"fov": case.fov} | ({} if case.segmented is None else {"segmented": case.segmented})
-    for name, pixels in (
-        ("added", case.corrections.vessel),
-        ("removed", case.corrections.background),
-    ):
+) -> Path | None:
+    """Save a case, atomically.
+
+    Parameters
+    ----------
+    path : path-like
+    case : Case
+    summary : mapping, optional
+        Measures to store for other programs to read.
+    belongs_at : Path, optional
+        For a draft, the case file that it will be saved to.
+
+    Returns
+    -------
+    Path or None
+        If ``path`` held a person's work that this case was not read from, where that now is.
+
+    Raises
+    ------
+    VesselError
+        If the file cannot be written, or the one there is damaged or from a newer version.
+    """
+    path = Path(path)
+    archive = pack(case, path.parent, summary, belongs_at)
+    other = store(path, archive, case.lineage.values())
+    case.lineage[str(path.resolve())] = archive.fingerprint
+    return other
+
+
+def pack(
+    case: Case, folder: Path, summary: Mapping[str, Cell] | None, belongs_at: Path | None = None
+) -> Archive:
+    """The case as a file in ``folder`` would hold it."""
+    photograph, masks = case.photograph, {"fov": case.fov}
+    if case.segmented is not None:
+        masks["segmented"] = case.segmented
+    if case.searched is not None and not np.array_equal(case.searched, case.fov):
+        masks["searched"] = case.searched
+    corrections = {"added": case.corrections.vessel, "removed": case.corrections.background}
+    for name, pixels in corrections.items():
         if pixels.size:
             masks[name] = np.zeros_like(case.fov)
             masks[name].put(pixels, True)
     window = case.arteries.frame.window if case.arteries else None
     document = Document(
         software=f"napari-vesselcrf {version('napari-vesselcrf')}",
-        photograph=relative_path(photograph.path, path.parent) if photograph.path else None,
+        photograph=relative_path(photograph.path, folder) if photograph.path else None,
         checksum=photograph.checksum,
         shape=case.fov.shape,
         masks=tuple(masks),
         artery_window=window and (window[0].start, window[0].stop, window[1].start, window[1].stop),
         record=case.record,
-        summary=dict(summary or {}),
-        belongs_at=relative_path(belongs_at, path.parent) if belongs_at else None,
+        summary={} if case.stale else dict(summary or {}),
+        belongs_at=relative_path(belongs_at, folder) if belongs_at else None,
+        based_on=tuple(case.lineage.values()) if belongs_at else (),
     )
-    members = {"case.json": document.model_dump_json(indent=1).encode()}
-    members |= {f"{name}.png": _png(mask) for name, mask in masks.items()}
+    pictures = {f"{name}.png": encode(mask) for name, mask in masks.items()}
     if case.arteries:
-        members["arteries.png"] = _png(case.arteries.levels)
+        pictures["arteries.png"] = encode(case.arteries.levels)
     if photograph.path is None:
-        members["photograph.png"] = photograph.png
-    with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content)  # undated: equal cases, equal files
-
-
-def read_document(path: PathLike) -> Document:
-    """The case's record, after checking the whole archive for damage."""
-    with reading(path, "a case") as file:
-        return _open(file)[0]
+        pictures["photograph.png"] = photograph.png
+    return Archive(document, pictures)
 
 
 def read_case(path: PathLike, photograph: PathLike | Photograph | None = None) -> Case:
-    """Reopen a case. Give ``photograph`` if it has moved."""
-    with reading(path, "a case") as file:
-        document, members = _open(file)
-        masks = {name: _mask(members[f"{name}.png"], document.shape) for name in document.masks}
+    """Open a case of any released version.
+
+    Parameters
+    ----------
+    path : path-like
+    photograph : path-like, optional
+        Where the photograph is, if it has moved.
+
+    Raises
+    ------
+    VesselError
+        If the file is damaged or newer, or its photograph is missing or has changed.
+    """
+    return unpack(Archive.read(path), Path(path), photograph)
+
+
+def unpack(archive: Archive, path: Path, photograph: PathLike | Photograph | None = None) -> Case:
+    """The case in an archive that was read from ``path``."""
+    document, pictures = archive.document, archive.pictures
+    if document.photograph is not None:
+        source = _locate(document, path, photograph)
+    with reading(path, "a case"):
+        masks = {n: decode_mask(pictures[f"{n}.png"], document.shape) for n in document.masks}
         fov, arteries = masks["fov"], None
         if document.artery_window:
             top, bottom, left, right = document.artery_window
-            levels = _pixels(members["arteries.png"])
+            levels = decode(pictures["arteries.png"])
             frame = Frame(document.shape, (slice(top, bottom), slice(left, right)), levels.shape)
             arteries = ArteryMap(frame, levels)
         if document.photograph is None:
-            source = Photograph(as_rgb(_pixels(members["photograph.png"])), None, document.checksum)
-    if document.photograph is not None:
-        source = _locate(document, Path(path), photograph)
-    corrections = Corrections(
-        *(np.flatnonzero(masks.get(name, [])) for name in ("added", "removed"))
+            source = Photograph(as_rgb(decode(pictures["photograph.png"])), None, document.checksum)
+    if source.pixels.shape[:2] != document.shape:
+        raise PhotographError(
+            f"{source.name} is now read as another grid of pixels than when {legible(path.name)} "
+            "was made; move that case away, and segment the photograph again."
+        )
+    lineage = {fingerprint: fingerprint for fingerprint in document.based_on}
+    return Case(
+        photograph=source,
+        fov=fov,
+        record=document.record,
+        segmented=masks.get("segmented"),
+        arteries=arteries,
+        searched=masks.get("searched", fov) if "segmented" in masks else None,
+        corrections=Corrections(*(np.flatnonzero(masks.get(n, [])) for n in ("added", "removed"))),
+        lineage=lineage | {str(path.resolve()): archive.fingerprint},
     )
-    return Case(source, fov, document.record, masks.get("segmented"), arteries, corrections)
-
-
-def _open(file: Path) -> tuple[Document, dict[str, bytes]]:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_MEMBER_BYTES:
-                raise VesselError(f"it holds more than the limit of {MAX_MEMBER_BYTES // 10**6} MB")
-            members = {name: archive.read(name) for name in archive.namelist()}
-        return parse_versioned(Document, members["case.json"]), members
-    except (zipfile.BadZipFile, KeyError):
-        raise VesselError("it is damaged") from None
 
 
 def _locate(
@@ -134,8 +153,9 @@ def _locate(
         if offered.checksum == document.checksum:
             return offered
         raise PhotographError(CHANGED.format(offered.name))
-    recorded = (case_path.resolve().parent / str(document.photograph)).resolve()
-    places = [Path(offered)] if offered else [recorded, case_path.with_name(recorded.name)]
+    folder = case_path.resolve().parent
+    recorded = followed(str(document.photograph), folder)
+    places = [Path(offered)] if offered else [recorded, followed(recorded.name, folder)]
     present = [place for place in places if place.is_file()]
     for place in present:
         with reading(place, "an image"):
@@ -143,25 +163,6 @@ def _locate(
         if same:
             return open_photograph(place)
     if present:
-        raise PhotographError(CHANGED.format(present[0].name))
-    raise PhotographError(
-        f"The photograph {places[0].name} has moved; it is not in {places[0].parent}."
-    )
-
-
-def _png(pixels: Array) -> bytes:
-    stream = io.BytesIO()
-    Image.fromarray(pixels).save(stream, "PNG", compress_level=1)
-    return stream.getvalue()
-
-
-def _pixels(content: bytes) -> Array:
-    with Image.open(io.BytesIO(content), formats=["PNG"]) as image:
-        check_size(max(image.height, 64), max(image.width, 64))
-        return np.array(image.convert("L") if image.mode == "1" else image)
-
-
-def _mask(content: bytes, shape: Shape) -> Mask:
-    if (pixels := _pixels(content)).shape != shape:
-        raise VesselError("a mask in it is not the size of the photograph")
-    return pixels > 0
+        raise PhotographError(CHANGED.format(legible(present[0].name)))
+    lost = f"The photograph {places[0].name} has moved; it is not in {places[0].parent}."
+    raise PhotographError(legible(lost))

@@ -1,48 +1,102 @@
 """All the measures of a case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.morphometry.classes import VesselClass, classify
-from napari_vesselcrf.morphometry.eye import which_eye
+from napari_vesselcrf.io.pixels import green_plane
+from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph, build_graph
-from napari_vesselcrf.morphometry.summary import NO_DISC, Summary, summarise
+from napari_vesselcrf.morphometry.retina import Retina
+from napari_vesselcrf.morphometry.stations import measure_stations, typical_width
+from napari_vesselcrf.morphometry.summary import Summary
+from napari_vesselcrf.morphometry.trees import trace_trees
 
 
 @dataclass(frozen=True, eq=False)
 class Measures:
+    """A case, its traced vessels and its figures."""
+
     case: Case
-    vessels: Mask
-    graph: Graph
-    classes: list[VesselClass]  # one for each segment of the graph
+    retina: Retina
     summary: Summary
+
+    @property
+    def vessels(self) -> Mask:
+        """The corrected mask."""
+        return self.retina.mask
+
+    @property
+    def graph(self) -> Graph:
+        """Its ``segments`` run between junctions."""
+        return self.retina.graph
+
+    @property
+    def classes(self) -> list[VesselClass]:
+        """One for each segment of the graph."""
+        return self.retina.trees.classes
 
 
 def measure(case: Case, previous: Measures | None = None) -> Measures:
-    """Measure the corrected vessels. ``previous`` only saves time after a small edit."""
+    """Measure the corrected vessels.
+
+    Parameters
+    ----------
+    case : Case
+        If its mask is stale, every figure of the summary is None, with that reason.
+    previous : Measures, optional
+        Only saves time, when nothing but classes or notes have changed.
+
+    Raises
+    ------
+    VesselError
+        If the case has no mask.
+    """
     if case.arteries is None:
         raise VesselError("There is nothing to measure yet: segment the photograph first.")
-    photograph, record, vessels = case.photograph, case.record, case.vessels
-    diameter, disc = record.measurements.disc_diameter, record.measurements.disc
-    known = previous.graph if previous and previous.case.photograph is photograph else None
-    if not (
-        previous
-        and known
-        and previous.case.record.measurements == record.measurements
-        and previous.case.fov is case.fov
-        and np.array_equal(previous.vessels, vessels)
-    ):
-        known = build_graph(photograph.pixels, case.fov, vessels, diameter, disc, known)
-    classes = classify(known, case.arteries, diameter, record.class_edits)
-    summary = summarise(known, classes, vessels, case.fov, diameter, disc, case.scale)
-    eye = photograph.eye or (
-        which_eye(photograph.pixels, case.fov, vessels, disc) if disc else None
+    record, mask, measured = case.record, case.vessels, case.record.measurements
+    if previous and _same_vessels(previous, case, mask):
+        graph, stations = previous.graph, previous.retina.stations
+    else:
+        graph = build_graph(mask, case.fov, case.arteries, measured.disc_diameter, measured.disc)
+        stations = measure_stations(
+            graph, green_plane(case.photograph.pixels), mask, case.fov, measured.disc
+        )
+        calibres = (
+            typical_width(stations.widths[stations.on([i])]) for i in range(len(graph.segments))
+        )
+        segments = [replace(s, calibre=c) for s, c in zip(graph.segments, calibres, strict=True)]
+        graph = replace(graph, segments=segments)
+    retina = Retina(
+        mask=mask,
+        fov=case.fov,
+        true_share=record.made_from.true_share if record.made_from else 1.0,
+        graph=graph,
+        stations=stations,
+        trees=trace_trees(graph, measured.disc, record.class_edits),
+        disc_diameter=measured.disc_diameter,
+        marked_disc=measured.disc,
+        temporal=measured.temporal,
+        eye=case.eye,
+        scale=case.scale,
     )
-    summary.values["eye"] = eye
-    if eye is None:
-        summary.leave_empty("the macula is not clearly in view" if disc else NO_DISC, "eye")
-    return Measures(case, vessels, known, classes, summary)
+    if case.stale:
+        reason = f"{case.stale} has changed since the mask was made; segment it again"
+        return Measures(case, retina, Summary.withheld(reason))
+    return Measures(case, retina, Summary.of(retina))
+
+
+def _same_vessels(previous: Measures, case: Case, mask: Mask) -> bool:
+    before = previous.case
+    return (
+        all(
+            getattr(before, name) is getattr(case, name)
+            for name in ("photograph", "fov", "arteries")
+        )
+        and previous.retina.marked_disc == case.record.measurements.disc
+        and previous.retina.disc_diameter == case.record.measurements.disc_diameter
+        and np.array_equal(previous.vessels, mask)
+    )

@@ -24,6 +24,7 @@ for command in (view, segment, evaluate, calibrate, train):
 
 
 def main() -> None:
+    """Run the command, turning bad input into one line and exit status 1."""
     try:
         app()
     except VesselError as error:

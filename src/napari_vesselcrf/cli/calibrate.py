@@ -19,6 +19,7 @@ def calibrate(
     """Fit the lines that turn measurements into feature parameters."""
     from napari_vesselcrf.core.parameters import Parameters
     from napari_vesselcrf.io.files import writing
+    from napari_vesselcrf.model.file import load_models
     from napari_vesselcrf.training.calibration import MEASUREMENTS, fit_estimators, regress, search
     from napari_vesselcrf.training.examples import with_vessels
     from napari_vesselcrf.training.lists import list_examples
@@ -26,7 +27,7 @@ def calibrate(
     examples = list_examples(
         data, labels=labels, measurements=measurements, sets=sets or (), say=say
     )
-    optima = search(with_vessels(examples), per_set, echo)
+    optima = search(with_vessels(examples), load_models(), per_set, echo)
     with writing(out) as stream:
         stream.write(fit_estimators(optima).model_dump_json().encode() + b"\n")
     originals = [optimum for optimum in optima if optimum.resampling == 1]

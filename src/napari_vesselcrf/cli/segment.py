@@ -31,11 +31,13 @@ def segment(
 
     from napari_vesselcrf.anatomy.measurements import check_length
     from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
-    from napari_vesselcrf.batch.job import KEPT, Settings
+    from napari_vesselcrf.batch.job import Settings
     from napari_vesselcrf.batch.run import run_cohort
+    from napari_vesselcrf.case.scale import DISAGREES
+    from napari_vesselcrf.io.files import checksum
     from napari_vesselcrf.io.images import read_mask
-    from napari_vesselcrf.model.file import SHIPPED_MODELS, identity, load_model
-    from napari_vesselcrf.model.warm_up import warm_up
+    from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
+    from napari_vesselcrf.warm_up import warm_up
 
     for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
         if value is not None:
@@ -44,14 +46,15 @@ def segment(
         check_length(microns_per_pixel, "scale", "microns per pixel")
     if fov:
         read_mask(fov, kind="field")  # a bad mask is refused once, not once for each photograph
-    loaded = load_model(model)
+    models = load_models(model)
     defaults = Settings(
         model=model if model in SHIPPED_MODELS else str(Path(model).resolve()),
-        model_identity=identity(loaded),
+        model_identities=tuple(models.identities.values()),
         disc_diameter=disc_diameter,
         calibre=calibre,
         microns_per_pixel=microns_per_pixel,
         fov=fov and fov.resolve(),
+        fov_checksum=checksum(fov) if fov else "",
         engine=engine,
     )
     found = find_inputs(inputs, say=say)
@@ -61,7 +64,7 @@ def segment(
 
     failed = unchanged = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    warm_up(loaded, console.print)
+    warm_up(models.vessels, console.print)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     outcomes = run_cohort(found, out, settings, report=report, workers=workers, scheduler=scheduler)
     with (
@@ -71,7 +74,9 @@ def segment(
         for source, outcome in bar.track(outcomes, len(found), description="Segmenting"):
             unchanged += outcome.row is None
             failed += outcome.failed
-            if outcome.row and (outcome.failed or outcome.row["message"] == KEPT):
+            if outcome.row and (
+                outcome.failed or outcome.kept or DISAGREES in str(outcome.row["message"])
+            ):
                 console.print(f"{found[source]}: {outcome.row['message']}")
     echo(f"{len(found) - failed} ok ({unchanged} unchanged), {failed} failed; results in {out}")
     raise Exit(1 if failed else 0)

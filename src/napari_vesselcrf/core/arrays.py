@@ -18,6 +18,7 @@ LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 12)
 
 
 def scaled_shape(shape: Shape, scale: float) -> tuple[int, int]:
+    """Height and width times ``scale``, at least 1."""
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
@@ -35,11 +36,13 @@ def resize(image: Array, shape: Shape) -> Array:
 
 
 def resize_mask(mask: Mask, shape: Shape) -> Mask:
+    """Resample to ``shape`` by the nearest pixel."""
     size = (shape[1], shape[0])
     return cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT).view(bool)
 
 
 def bounding_window(mask: Mask) -> Window:
+    """The smallest window that holds the mask."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     return slice(top, top + height), slice(left, left + width)
 
@@ -52,6 +55,7 @@ def window_around(low: Array, high: Array, shape: Shape) -> Window:
 
 
 def disk(radius: int) -> Array:
+    """A round structuring element."""
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
 
 
@@ -61,10 +65,12 @@ def erode(mask: Mask, radius: int) -> Mask:
 
 
 def dilate(mask: Mask, radius: int) -> Mask:
+    """Dilate by a disk."""
     return cv2.dilate(mask.view(np.uint8), disk(radius)).view(bool)
 
 
 def sigmoid(logit: Plane) -> Plane:
+    """Probability from log-odds; float32 stays float32."""
     return 0.5 + 0.5 * np.tanh(0.5 * logit)
 
 

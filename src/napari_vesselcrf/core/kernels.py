@@ -1,13 +1,16 @@
 """Compile our numba kernels."""
 
 from collections.abc import Callable
+from typing import TypeVar, cast
 
 import numba
 
+Function = TypeVar("Function", bound=Callable)
 
-def kernel(function: Callable[..., None]) -> Callable[..., None]:
+
+def kernel(function: Function) -> Function:
     """Make a serial kernel that releases the GIL, and is cached on disk wherever that can be."""
     try:
-        return numba.njit(nogil=True, fastmath=True, cache=True)(function)
+        return cast(Function, numba.njit(nogil=True, fastmath=True, cache=True)(function))
     except RuntimeError:  # neither the installation nor the home folder can be written to
-        return numba.njit(nogil=True, fastmath=True)(function)
+        return cast(Function, numba.njit(nogil=True, fastmath=True)(function))

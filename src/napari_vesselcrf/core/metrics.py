@@ -14,6 +14,8 @@ COLUMNS = ("Se", "Sp", "Pr", "F1", "G-mean", "MCC", "clDice", "Reflex miss")
 
 @dataclass(frozen=True)
 class Scores:
+    """Of one mask, or the average of several."""
+
     sensitivity: float
     specificity: float
     precision: float
@@ -25,15 +27,18 @@ class Scores:
     reflex_pixels: int = 0
 
     def by_column(self) -> dict[str, float | None]:
+        """Keyed by ``COLUMNS``; the reflex miss is None without a reflex mask."""
         miss = self.reflex_missed / self.reflex_pixels if self.reflex_pixels else None
         return dict(zip(COLUMNS, (*astuple(self)[:-2], miss), strict=True))
 
 
 def f1_score(found: Mask, truth: Mask) -> float:
+    """The Dice overlap; 0 if both are empty."""
     return _ratio(2 * _count(found & truth), _count(found) + _count(truth))
 
 
 def score(found: Mask, truth: Mask, fov: Mask, reflex: Mask | None = None) -> Scores:
+    """Every score inside ``fov``. ``reflex`` marks the central-reflex pixels of the truth."""
     found, truth = found & fov, truth & fov
     tp = _count(found & truth)
     fp, fn = _count(found) - tp, _count(truth) - tp

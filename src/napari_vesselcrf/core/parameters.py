@@ -1,12 +1,8 @@
 """The feature parameters that depend on a photograph's scale."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-
-class Frozen(BaseModel):
-    """Values that are checked once, stored as JSON, and never change."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, extra="forbid")
+from napari_vesselcrf.core.values import Frozen
 
 
 class Parameters(Frozen):
@@ -20,7 +16,9 @@ class Parameters(Frozen):
 
     @property
     def gabor_scales(self) -> tuple[float, float, float]:
+        """From the finest to the coarsest."""
         return self.gabor_fine, self.gabor_middle, self.gabor_coarse
 
     def scaled(self, factor: float) -> "Parameters":
+        """For a photograph resampled by ``factor``."""
         return Parameters(**{name: value * factor for name, value in self})

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from threading import main_thread
 from typing import TypeVar
 
 import cv2
@@ -36,10 +37,10 @@ def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> lis
 
     ``function`` must not call this again: it would wait for the threads that it occupies.
     """
-    count = thread_count()
-    return list(
-        map(function, items) if count == 1 else _pool(count, os.getpid()).map(function, items)
-    )
+    # Python's pools take no more work once it is exiting, but a queued save must still finish.
+    if (count := thread_count()) == 1 or not main_thread().is_alive():
+        return list(map(function, items))
+    return list(_pool(count, os.getpid()).map(function, items))
 
 
 @cache

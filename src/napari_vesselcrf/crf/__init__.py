@@ -11,7 +11,7 @@ from pydantic import Field
 
 from napari_vesselcrf.core.arrays import Plane
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.core.parameters import Frozen
+from napari_vesselcrf.core.values import Frozen
 from napari_vesselcrf.crf.kernel import Kernel
 from napari_vesselcrf.crf.mean_field import mean_field
 from napari_vesselcrf.crf.reference import with_pydensecrf
@@ -21,12 +21,15 @@ FEATURE_RANGE = (-6, 18)  # in units of θf; rare extremes would only make the g
 
 
 class Crf(Frozen):
+    """The settings of the pairwise term, and of inference."""
+
     weight: float = Field(ge=0)
     theta_p: float = Field(ge=1, description="Reach, in working pixels")
     theta_f: float = Field(gt=0, description="Tolerance, in units of the pairwise feature")
     iterations: int = Field(default=10, ge=1, le=100)
 
     def levels(self, feature: Plane) -> Plane:
+        """The pairwise feature in units of θf."""
         return np.clip(feature / np.float32(self.theta_f), *FEATURE_RANGE)
 
     def solve(self, score: Plane, feature: Plane, engine: Engine = "builtin") -> Plane:

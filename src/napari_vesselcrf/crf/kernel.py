@@ -32,14 +32,18 @@ class Kernel:
         self._norm = np.reciprocal(np.sqrt(sums, out=sums), out=sums)
 
     def apply(self, values: Plane) -> Plane:
+        """K times ``values``."""
         grid = self.new_grid()
         self.spread(grid, self.everywhere, values.ravel())
         return self.read(grid, self.everywhere).reshape(values.shape)
 
     def new_grid(self) -> Array:
+        """An empty bilateral grid."""
         return np.zeros((LANES, *self._grid_shape), np.float32)
 
     def spread(self, grid: Array, runs: Array, values: Array) -> None:
+        """Add ``values``, one for each pixel of ``runs``, to ``grid``."""
+
         def spread_lane(job: tuple[Array, tuple[Array, int]]) -> None:
             lane, (part, start) = job
             _spread(lane, self._depth, self._norm, self._step, part, values[start:])
@@ -47,6 +51,7 @@ class Kernel:
         in_threads(spread_lane, zip(grid, _shares(runs, LANES), strict=True))
 
     def read(self, lanes: Array, runs: Array) -> Array:
+        """K times what the grid holds, at each pixel of ``runs``."""
         grid = lanes.sum(axis=0)
         blurred = cv2.sepFilter2D(grid, -1, _TAPS, _TAPS, borderType=cv2.BORDER_CONSTANT)
         cells = blurred.reshape(-1, grid.shape[2])

@@ -9,6 +9,7 @@ from napari_vesselcrf.core.errors import VesselError
 def with_pydensecrf(
     score: Plane, levels: Plane, theta: float, weight: float, iterations: int
 ) -> Plane:
+    """The log-odds after inference; raises ``VesselError`` if the extra is not installed."""
     try:
         from pydensecrf.densecrf import DenseCRF
     except ImportError:

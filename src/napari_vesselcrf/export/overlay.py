@@ -1,4 +1,4 @@
-"""A picture of the result over the photograph."""
+"""Pictures of a result."""
 
 import cv2
 import numpy as np
@@ -6,35 +6,57 @@ from PIL import ImageColor
 
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
-from napari_vesselcrf.morphometry.zones import ZONE_B, ZONE_C, circle, in_zone
+from napari_vesselcrf.morphometry.figures import used_trunks
+from napari_vesselcrf.morphometry.painting import CLASS_LABELS, CROSSING, class_labels, pieces
+from napari_vesselcrf.morphometry.regions import DRAWN_RADII, circle
 
 USED_COLOUR = "#ffee00"
+_PLAIN_GROUND = 110
 
 
 def overlay_jpeg(measures: Measures, width: int) -> bytes:
-    """Classes, zones and the vessels used. Names burnt in outside the field are blacked out."""
-    case, disc = measures.case, measures.case.record.measurements.disc
+    """Classes, zones and the vessels used, over the photograph.
+
+    Names are usually burnt in outside the field, so that is blacked out. If the file says that it
+    has such text, none of the photograph is shown.
+    """
+    case, retina = measures.case, measures.retina
     frame = Frame.around(case.fov, 1)
     frame = Frame.of(case.fov.shape, frame.window, width / max(frame.shape))
-    picture = frame.image(case.photograph.pixels) * frame.mask(case.fov)[..., None]
-    picture = cv2.transform(picture, 0.3 * np.eye(3) + [0.15, 0.4, 0])  # pale, so that red shows
+    if case.photograph.burnt_in_text:
+        picture = np.full((*frame.shape, 3), _PLAIN_GROUND, np.uint8)
+    else:  # pale, so that red shows
+        picture = cv2.transform(
+            frame.image(case.photograph.pixels), 0.3 * np.eye(3) + [0.15, 0.4, 0]
+        )
+    picture *= frame.mask(case.fov)[..., None]
     scale = 1 / frame.step.mean()
 
-    def draw(points: np.ndarray, colour: str, thickness: float) -> None:
-        curves.draw(
-            picture, frame.to_working(points), ImageColor.getrgb(colour), thickness, smooth=True
-        )
+    def draw(points: Array, colour: str, thickness: float) -> None:
+        rgb = ImageColor.getrgb(colour)
+        curves.draw(picture, frame.to_working(points), rgb, thickness, smooth=True)
 
-    segments = measures.graph.segments
-    if disc:
-        for radius in (0.5, *ZONE_B, ZONE_C[1]):
-            draw(circle(disc, radius), "#ffffff", 1)
-        for index in measures.summary.used_segments:
-            points = segments[index].points
-            if len(inside := points[in_zone(points, disc, ZONE_B)]) > 1:
-                draw(inside, USED_COLOUR, segments[index].mask_width * scale + width / 300)
-    for segment, kind in zip(segments, measures.classes, strict=True):
-        draw(segment.points[::2], CLASS_COLOURS[kind], segment.mask_width * scale - 1)
+    if retina.marked_disc:
+        for radius in DRAWN_RADII:
+            draw(circle(retina.disc, radius), "#ffffff", 1)
+    for trunk in used_trunks(retina):
+        draw(trunk.points, USED_COLOUR, trunk.width * scale + width / 300)
+    for kind, points, mask_width in pieces(retina):
+        draw(points, CLASS_COLOURS[kind], mask_width * scale - 1)
     return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def mask_png(measures: Measures) -> bytes:
+    """The corrected mask, as 0 and 255."""
+    return cv2.imencode(".png", measures.vessels * np.uint8(255))[1].tobytes()
+
+
+def classes_png(measures: Measures) -> bytes:
+    """Arteries pure red, veins pure blue and crossings pure green, on black."""
+    labels = class_labels(measures.retina)
+    blue_green_red = (CLASS_LABELS["vein"], CROSSING, CLASS_LABELS["artery"])
+    picture = cv2.merge([cv2.compare(labels, label, cv2.CMP_EQ) for label in blue_green_red])
+    return cv2.imencode(".png", picture)[1].tobytes()

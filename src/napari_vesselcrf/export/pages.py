@@ -11,7 +11,7 @@ from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.export.overlay import overlay_jpeg
 from napari_vesselcrf.export.rows import caliper_rows
 from napari_vesselcrf.io.files import PathLike, write_bytes
-from napari_vesselcrf.morphometry.summary import MEASURES, readable
+from napari_vesselcrf.morphometry.summary import readable
 
 
 @cache
@@ -23,6 +23,7 @@ def _templates() -> Environment:
 
 
 def write_page(path: PathLike, template: str, **content: Any) -> None:
+    """Render one of our templates."""
     page = (
         _templates().get_template(template).render(version=version("napari-vesselcrf"), **content)
     )
@@ -30,13 +31,19 @@ def write_page(path: PathLike, template: str, **content: Any) -> None:
 
 
 def write_report(path: PathLike, measures: Measures) -> None:
-    """One self-contained page: the overlay, the figures, and how they were made."""
+    """Write one self-contained HTML page: the overlay, the figures, and how they were made.
+
+    Raises
+    ------
+    VesselError
+        If the mask is stale, or the file cannot be written.
+    """
+    measures.case.check_fresh()
     write_page(
         path,
         "report.html",
-        name=measures.case.photograph.name,
+        case=measures.case,
         overlay=base64.b64encode(overlay_jpeg(measures, 1100)).decode(),
-        titles=MEASURES,
         summary=measures.summary,
         record=measures.case.record,
         calipers=caliper_rows(measures.case),

@@ -20,11 +20,13 @@ from napari_vesselcrf.features.picture import Picture
 
 @cache
 def available() -> dict[str, ModuleType]:
+    """Each feature's module, by name."""
     modules = {m.name: import_module(f"{__name__}.{m.name}") for m in iter_modules(__path__)}
     return {name: module for name, module in modules.items() if hasattr(module, "LABELS")}
 
 
 def labels(names: Iterable[str]) -> list[str]:
+    """Of the planes that ``compute`` gives for these features."""
     return [label for name in names for label in available()[name].LABELS]
 
 
@@ -38,6 +40,7 @@ def compute(names: Iterable[str], picture: Picture, parameters: Parameters) -> l
 
 
 def standardise(plane: Plane, fov: Mask) -> Plane:
+    """To mean 0 and deviation 1 inside the field."""
     mean, spread = (value.item() for value in cv2.meanStdDev(plane, mask=fov.view(np.uint8)))
     centred = plane - np.float32(mean)
     centred /= max(spread, 1e-6)

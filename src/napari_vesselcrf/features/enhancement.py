@@ -13,5 +13,6 @@ HEIGHT = 4  # grey levels; lower peaks are noise
 
 
 def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
+    """The bright ridges with their peaks cut off, by reconstruction."""
     bright = np.maximum(cv2.GaussianBlur(picture.above_ground, (0, 0), 1), 0)
     return [reconstruction(bright - HEIGHT, bright).astype(np.float32)]

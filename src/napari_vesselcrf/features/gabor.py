@@ -19,6 +19,7 @@ SAMPLE_STEP = 0.7  # in scales: the modulus is this smooth, so a coarse grid hol
 
 
 def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
+    """One plane for each of the three scales."""
     return responses(picture.above_ground, parameters.gabor_scales)
 
 

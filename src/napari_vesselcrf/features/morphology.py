@@ -15,6 +15,7 @@ SIGMA = 7 / 4
 
 
 def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
+    """Zana and Klein's response, with lines of length l."""
     footprints = line_footprints(max(1, round((parameters.opening_length - 1) / 2)))
 
     def along_lines(plane: Array, operation: int) -> list[Array]:
@@ -34,6 +35,7 @@ def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
 
 
 def line_footprints(reach: int) -> Array:
+    """Structuring elements: a line of 2·reach + 1 pixels at each angle."""
     offsets = line_offsets(reach) + reach
     footprints = np.zeros((len(offsets), 2 * reach + 1, 2 * reach + 1), np.uint8)
     footprints[np.arange(len(offsets))[:, None], offsets[..., 0], offsets[..., 1]] = 1

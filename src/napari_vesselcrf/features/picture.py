@@ -23,11 +23,14 @@ SATURATION = 1.6  # in units of typical contrast
 
 @dataclass(frozen=True)
 class Picture:
+    """At a model's working size."""
+
     levels: Array  # uint8; vessels are bright on a flat ground
     fov: Mask
 
     @property
     def above_ground(self) -> Plane:
+        """The levels, with the background at 0."""
         return np.subtract(self.levels, GROUND, dtype=np.float32)
 
 

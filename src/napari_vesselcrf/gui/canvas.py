@@ -69,6 +69,7 @@ class Canvas:
         self.fit()
 
     def close(self) -> None:
+        """Leave the layers for a later panel to clear."""
         self.closed = True
         self.release()
         self._tag.update(closed=True, path=self.photograph and self.photograph.path)
@@ -81,6 +82,7 @@ class Canvas:
         return left[0].metadata[OURS]["path"] if left else None
 
     def release(self) -> None:
+        """Stop following the photograph's transforms."""
         if self.image is not None:
             for name in _TRANSFORMS:
                 getattr(self.image.events, name).disconnect(self._align)
@@ -95,11 +97,13 @@ class Canvas:
             layers.move(layers.index(self.image), min(places))
 
     def get(self, role: str) -> Any:
+        """The role's layer, or None if it is absent or put away."""
         layer = self._layers.get(role)
         present = layer is not None and role not in self._away and layer in self.viewer.layers
         return layer if present else None
 
     def wants(self, role: str) -> bool:
+        """Whether the current step shows this role."""
         return role in self._wanted
 
     def layer(self, role: str, make: Callable[[], Layer]) -> Any:
@@ -127,15 +131,18 @@ class Canvas:
             layer.data = np.zeros((1, 1), layer.dtype) if hasattr(layer, "dtype") else []
 
     def show_only(self, roles: Iterable[str]) -> None:
+        """Show these roles, now and whenever their layers are made."""
         self._wanted = set(roles)
         for role, layer in self._layers.items():
             if layer.visible != (shown := self.wants(role) and role not in self._away):
                 layer.visible = shown
 
     def set_shown(self, role: str, shown: bool = True) -> None:
+        """Show or hide one role, and leave the rest."""
         self.show_only(self._wanted | {role} if shown else self._wanted - {role})
 
     def hide_overlays(self, hidden: bool) -> None:
+        """Hide everything over the photograph for a moment, or bring it back."""
         if hidden:
             self._hidden += [layer for layer in self._layers.values() if layer.visible]
         for layer in self._hidden:
@@ -153,10 +160,12 @@ class Canvas:
         layer.mode = mode
 
     def put_tools_down(self) -> None:
+        """Let the mouse pan and zoom again."""
         if self.image is not None and self.image in self.viewer.layers:
             self.viewer.layers.selection.active = self.image
 
     def fit(self) -> None:
+        """Show the whole photograph."""
         self.viewer.reset_view()
 
     def zoom_to(self, centre: Point, span: float) -> None:

@@ -44,12 +44,17 @@ class Jobs(QObject):
 
     @property
     def busy(self) -> bool:
+        """Whether any job has yet to deliver."""
         return bool(self._pending)
 
     @property
     def announced(self) -> bool:
         """Whether the user is waiting for one of the jobs."""
         return any(job.label and not job.cancelled for job in self._pending)
+
+    def has(self, key: Hashable) -> bool:
+        """Whether a job with this key is waiting or running."""
+        return any(job.key == key and not job.cancelled for job in self._pending)
 
     def submit(
         self,
@@ -65,10 +70,13 @@ class Jobs(QObject):
         job = _Job(work, done, key, label)
         self._pending.append(job)
         self._report(job, label, 0.0)
-        with suppress(RuntimeError):  # Python is exiting
+        try:
             self._thread.submit(self._run, job)
+        except RuntimeError:  # Python is exiting, and this may be the last save
+            self._run(job)
 
     def cancel(self, key: Hashable) -> None:
+        """Drop the jobs with this key; a running one stops at its next progress report."""
         for job in self._pending:
             job.cancelled |= job.key == key
         self._report_idle()
@@ -79,6 +87,7 @@ class Jobs(QObject):
             self._thread.submit(lambda: None).result()
 
     def stop_listening(self) -> None:
+        """Let the jobs finish, but deliver nothing more."""
         self._listening = False
 
     def _run(self, job: _Job) -> None:

@@ -19,7 +19,7 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
-from napari_vesselcrf.case.file import SUFFIX
+from napari_vesselcrf.case.archive import SUFFIX
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.masks import PaintedMask
@@ -32,10 +32,11 @@ from napari_vesselcrf.gui.steps.review import ReviewStep
 from napari_vesselcrf.gui.steps.segment import SegmentStep
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.steps.worklist_bar import WorklistBar
+from napari_vesselcrf.gui.storage import case_beside
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
 from napari_vesselcrf.model.file import SHIPPED_MODELS, load_model
-from napari_vesselcrf.model.warm_up import warm_up
 from napari_vesselcrf.review.corrections import Corrections
+from napari_vesselcrf.warm_up import warm_up
 
 STYLE = """
 QPushButton#heading { text-align: left; font-weight: bold; }
@@ -48,6 +49,8 @@ QLabel#news { background: #bbdefb; color: #002147; padding: 3px; }
 
 
 class VesselPanel(QWidget):
+    """The plugin's widget."""
+
     def __init__(self, napari_viewer: napari.Viewer) -> None:
         super().__init__()
         self.session = session = Session()
@@ -72,6 +75,7 @@ class VesselPanel(QWidget):
         session.changed.connect(self._refresh)
         session.segmented.connect(self._show_vessels)
         session.said.connect(self._say)
+        session.alerted.connect(self._show_alert)
         for queue in (session.jobs, session.disk):
             queue.activity.connect(self._show_activity)
         self._listen_to(napari_viewer)
@@ -82,6 +86,11 @@ class VesselPanel(QWidget):
     def _lay_out(self) -> None:
         button = self._bench.button
         self.message, self._progress = sentence(), QProgressBar()
+        self.warnings, self.alert = sentence(), sentence()
+        self._alert = row(self.alert, button("OK", lambda: self._show_alert("")))
+        self._alert.layout().setStretch(0, 1)
+        for label in (self.warnings, self.alert):
+            label.setObjectName("problem")
         self._activity = row(self._progress, button("Cancel", self._cancel))
         self._undo, self._redo = (
             button("Undo", self.session.undo),
@@ -101,15 +110,17 @@ class VesselPanel(QWidget):
         layout.setContentsMargins(4, 2, 4, 2)
         layout.setSpacing(3)
         footer = row(self._undo, self._redo, whole_view, self._save, save_as)
-        for widget in (self.worklist_bar, scroll, self.message, self._activity, footer):
+        notices = (self._alert, self.warnings, self.message, self._activity)
+        for widget in (self.worklist_bar, scroll, *notices, footer):
             layout.addWidget(widget)
-        self.message.hide()
-        self._activity.hide()
+        for notice in notices:
+            notice.hide()
         self.setMinimumWidth(380)
         self.setStyleSheet(STYLE)
 
     def sizeHint(self) -> QSize:
-        return QSize(380, 2000)  # as tall as the dock allows
+        """As tall as the dock allows."""
+        return QSize(380, 2000)
 
     def _listen_to(self, viewer: Any) -> None:
         session, canvas = self.session, self.canvas
@@ -204,6 +215,10 @@ class VesselPanel(QWidget):
         self._vessels.show_mask(case.vessels if case and case.segmented is not None else None)
         for step in self.steps:
             step.refresh_if_active()
+        if self._review.active or self._results.active:
+            session.refresh_mask()
+        self.warnings.setText(" ".join(case.warnings) if case else "")
+        self.warnings.setVisible(bool(self.warnings.text()))
         self._undo.setEnabled(bool(session.past))
         self._redo.setEnabled(bool(session.future))
         self._save.setEnabled(session.unsaved)
@@ -216,6 +231,10 @@ class VesselPanel(QWidget):
         self.message.setVisible(bool(text))
         self.message.setObjectName("problem" if is_problem else "news")
         self.message.style().polish(self.message)
+
+    def _show_alert(self, text: str) -> None:
+        self.alert.setText(text)
+        self._alert.setVisible(bool(text))
 
     def _show_activity(self, stage: str, done: float) -> None:
         self._activity.setVisible(self.session.jobs.announced or self.session.disk.announced)
@@ -236,13 +255,13 @@ class VesselPanel(QWidget):
     def _save_case(self, ask: bool = False) -> None:
         photograph, path = self.session.require().photograph, self.session.home
         if ask or path is None:
-            suggestion = path or (photograph.path or Path.home() / "photograph").with_suffix(SUFFIX)
+            suggestion = path or case_beside(photograph.path or Path.home() / "photograph")
             path = ask_to_save(self, "Save the case", suggestion, f"Cases (*{SUFFIX})")
         if path:
             path = path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
             # A folder's case stays the folder's, or its row would stop following the edits.
             in_folder = self.worklist_bar.worklist.showing_current and path != self.session.home
-            (self.session.save_copy if in_folder else self.session.save)(path)
+            self.session.save(path, as_copy=in_folder)
 
 
 def _warm_up(model: str, _: object) -> None:

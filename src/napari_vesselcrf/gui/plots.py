@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 
-from napari_vesselcrf.anatomy.calipers import Calibre
+from napari_vesselcrf.anatomy.calibre.calipers import Calibre
 from napari_vesselcrf.anatomy.lines import Line, length, midpoint
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.core.arrays import Mask, Rgb, sample, window_around
@@ -45,6 +45,7 @@ class CrossSection(Chart):
         self.panes[1].set_title("Green along the line (px); mask shaded", size=7, pad=3)
 
     def show_line(self, image: Rgb, vessels: Mask, line: Line) -> None:
+        """Draw the line's surroundings and its profile."""
         self.wipe()
         view, plot = self.panes
         reach, ends = np.full(2, length(line) + 4), np.array(line)
@@ -70,10 +71,13 @@ class CrossSection(Chart):
 
 
 class CalibreProfile(Chart):
+    """A vessel's cross-profile, the fit to it, and its edges."""
+
     def __init__(self) -> None:
         super().__init__(90, [(0.1, 0.17, 0.88, 0.64)])
 
     def show_calibre(self, calibre: Calibre) -> None:
+        """Draw one measurement."""
         self.wipe()
         (plot,) = self.panes
         plot.plot(calibre.positions, calibre.profile, ".", color="darkgreen", markersize=2)
@@ -95,6 +99,7 @@ class FittedLines(Chart):
             axes.set_xlabel(label, size=7, labelpad=1)
 
     def show_fits(self, estimators: Estimators, measured: Measurements, used: Parameters) -> None:
+        """Draw the lines, and mark the parameters in use."""
         self.wipe()
         for index, (name, line) in enumerate(estimators.lines.items()):
             axes, colour = self.panes[line.measurement == "calibre"], f"C{index}"

@@ -1,5 +1,6 @@
 """The case being worked on: its history, and its way to and from the disk."""
 
+import atexit
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -7,18 +8,22 @@ from typing import Any, TypeVar
 
 from qtpy.QtCore import QObject, Signal
 
-from napari_vesselcrf.case.case import Case, arteries_for
-from napari_vesselcrf.case.file import SUFFIX, PhotographError
+from napari_vesselcrf.case.analysis import refreshed, segmented
+from napari_vesselcrf.case.archive import SUFFIX
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.file import PhotographError
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
-from napari_vesselcrf.gui import plugin, storage
+from napari_vesselcrf.gui import drafts, plugin, storage
 from napari_vesselcrf.gui.findings import Findings
 from napari_vesselcrf.gui.jobs import Jobs
 from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.io.images import Photograph
-from napari_vesselcrf.model.file import DEFAULT_MODEL, Model, load_model
-from napari_vesselcrf.pipeline import Progress, estimate, segment_measured
+from napari_vesselcrf.io.names import legible
+from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
+from napari_vesselcrf.model.roles import Models
+from napari_vesselcrf.pipeline import Progress
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.strokes import stroke_corrections
 
@@ -34,6 +39,7 @@ class Session(QObject):
     changed = Signal()
     segmented = Signal()
     said = Signal(str, bool)  # a sentence for the user, and whether it is a problem
+    alerted = Signal(str)  # a problem with saving, which must outlast the next photograph
     folder_chosen = Signal(object)
     photograph_lost = Signal(object, str)  # the case's path, and what is wrong
 
@@ -41,7 +47,7 @@ class Session(QObject):
         super().__init__()
         self.case: Case | None = None
         self.home: Path | None = None
-        self.model: Model | str = DEFAULT_MODEL
+        self.models = load_models()
         self.engine: Engine = "builtin"
         self.keep_measurements = False
         self.grader = ""
@@ -50,32 +56,36 @@ class Session(QObject):
         self._saved: Case | None = None
         self.jobs = Jobs()
         self.disk = Jobs()  # one queue, so that reading never overtakes writing
-        self.findings = Findings()
+        self.findings = Findings(self.models.guide)
         self.queues = (self.jobs, self.disk, self.findings.jobs)
         for queue in self.queues:
             queue.failed.connect(self.complain)
+        self._closed = False
+        atexit.register(self.close)  # a script may just end, and Qt would delete the queues first
 
     @property
     def busy(self) -> bool:
+        """Whether any background work is unfinished."""
         return any(queue.busy for queue in self.queues)
 
     @property
     def unsaved(self) -> bool:
+        """Whether the case differs from its file."""
         return self.case is not None and self.case is not self._saved
 
     @property
     def kept(self) -> Case | None:
+        """The case whose measurements the next photograph takes, if the user asked for that."""
         return self.case if self.keep_measurements else None
 
-    @property
-    def stale(self) -> bool:
-        """Whether the measurements or the parameters have changed since the mask was made."""
-        if self.case is None or self.case.record.parameters is None:
-            return False
-        record, model = self.case.record, load_model(self.model)
-        return record.parameters != (record.overrides or estimate(model, record.measurements))
+    def models_for(self, case: Case) -> Models:
+        """The kind that made the case's mask, if that ships with us; else those chosen."""
+        name = case.record.model.rpartition(" ")[0]
+        is_other = case.record.model != self.models.vessels.identity
+        return load_models(name) if is_other and name in SHIPPED_MODELS else self.models
 
     def require(self, *, segmented: bool = False) -> Case:
+        """The case; raises ``VesselError`` if there is none, or it has no mask and must."""
         if self.case is None:
             raise VesselError("Open a photograph first.")
         if segmented and self.case.segmented is None:
@@ -83,12 +93,19 @@ class Session(QObject):
         return self.case
 
     def say(self, sentence: str) -> None:
+        """Tell the user, until the next thing happens."""
         self.said.emit(sentence, False)
 
     def complain(self, error: Exception) -> None:
+        """Show a problem, until the next thing happens."""
         self.said.emit(str(error), True)
 
     def close(self) -> None:
+        """Stop the work in hand, and wait for everything to be written."""
+        if self._closed:
+            return
+        self._closed = True
+        atexit.unregister(self.close)
         self.jobs.cancel("segment")
         for queue in self.queues:
             queue.stop_listening()
@@ -97,20 +114,27 @@ class Session(QObject):
 
     def open(self, path: Path, photograph: Path | None = None) -> None:
         """Open a photograph, a folder or a case. ``photograph`` relocates a case's own."""
-        kept = self.kept
         if path.is_dir():
             self.folder_chosen.emit(path)
         elif path.suffix.lower() == SUFFIX:
             self.load(lambda: self._open_case(path, photograph))
         else:
-            self.load(lambda: storage.open_source(path, None, kept))
+            self.open_photograph(lambda: path)
 
     def open_sample(self) -> None:
-        self.load(
-            lambda: storage.open_source(Photograph.of_array(plugin.sample()[0][0]), None, None)
-        )
+        """Open the sample photograph."""
+        self.open_photograph(lambda: Photograph.of_array(plugin.sample()[0][0]), keep=False)
+
+    def open_photograph(
+        self, read: Callable[[], Path | Photograph], layer: Any = None, *, keep: bool = True
+    ) -> None:
+        """Open what ``read`` returns, which is called off the GUI thread."""
+        kept, models = self.kept if keep else None, self.models
+        self.load(lambda: storage.open_source(read(), None, kept, models), layer)
 
     def load(self, opener: Callable[[], Opened | None], layer: Any = None) -> None:
+        """Run ``opener`` off the GUI thread, and make what it opens the current case."""
+
         def show(opened: Opened | None) -> None:
             if opened is None:
                 return
@@ -124,7 +148,7 @@ class Session(QObject):
             self.findings.follow(self.case)
             self.opened.emit(layer)
             self.changed.emit()
-            self.say(opened.note or self.case.record.measurements.note)
+            self.say(opened.note or self.case.record.problem)
 
         self.disk.submit(lambda _: opener(), show, key="open", label="Opening")
 
@@ -136,6 +160,7 @@ class Session(QObject):
             return None
 
     def commit(self, case: Case, *, undoable: bool = True) -> None:
+        """Make an edited case the current one."""
         if self.grader and case.record.holds_work and not case.record.grader:
             case = case.noting(grader=self.grader)
         if undoable:
@@ -145,11 +170,13 @@ class Session(QObject):
         self._become(case)
 
     def undo(self) -> None:
+        """Go back one edit."""
         if self.past:
             self.future.append(self.require())
             self._become(self._with_current_notes(self.past.pop()))
 
     def redo(self) -> None:
+        """Go forward one edit."""
         if self.future:
             self.past.append(self.require())
             self._become(self._with_current_notes(self.future.pop()))
@@ -170,8 +197,8 @@ class Session(QObject):
         case, home = self.require(), self.home
         worth_keeping = self.unsaved and case.record.holds_work
         self.disk.submit(
-            lambda _: storage.keep_draft(case, home, worth_keeping),
-            key=storage.draft_path(case.photograph, home),
+            lambda _: drafts.keep_draft(case, home) if worth_keeping else drafts.drop_drafts(case),
+            key=drafts.draft_path(case.photograph, home),
         )
 
     def compute(
@@ -192,24 +219,40 @@ class Session(QObject):
         self.jobs.submit(lambda progress: work(case, progress), deliver, key=key, label=label)
 
     def segment(self) -> None:
-        model, engine = self.model, self.engine
+        """Make a new mask with the chosen models."""
+        models, engine = self.models, self.engine
 
         def done(case: Case, result: Case) -> None:
-            facts = {
-                name: getattr(result.record, name) for name in ("model", "parameters", "quality")
-            }
-            assert result.segmented is not None and result.arteries is not None
-            self.commit(case.with_mask(result.segmented, result.arteries, **facts))
+            self.commit(case.with_mask_of(result))
             self.segmented.emit()
 
         self.compute(
-            lambda case, progress: segmented(case, model, engine, progress),
+            lambda case, progress: segmented(case, models, engine, progress),
             done,
             key="segment",
             label="Segmenting",
         )
 
+    def refresh_mask(self) -> None:
+        """Remake a stale mask. That follows from the edit before it, so it is no step of Undo."""
+        if self.case is None or not self.case.stale or self.jobs.has("segment"):
+            return
+        models, engine = self.models_for(self.case), self.engine
+
+        def done(case: Case, result: Case) -> None:
+            if case.stale:  # or the edit was undone meanwhile
+                self._become(case.with_mask_of(result))
+
+        self.compute(
+            lambda case, progress: refreshed(case, models, engine, progress),
+            done,
+            key="segment",
+            label="Updating the mask",
+        )
+
     def stroke(self, points: Array, *, is_vessel: bool) -> None:
+        """Correct the mask along a rough stroke."""
+
         def work(case: Case, _: Progress) -> Corrections:
             pixels, diameter = case.photograph.pixels, case.record.measurements.disc_diameter
             return stroke_corrections(
@@ -218,41 +261,27 @@ class Session(QObject):
 
         self.compute(work, lambda case, corrections: self.commit(case.corrected(corrections)))
 
-    def save_copy(self, path: Path) -> None:
+    def save(self, path: Path, *, quietly: bool = False, as_copy: bool = False) -> None:
+        """Save to ``path``, which becomes the case's home unless it is ``as_copy``."""
         case, previous = self.require(), self.findings.measures
-        self.disk.submit(
-            lambda _: storage.save(case, path, previous), lambda _: self.say(f"Saved {path.name}.")
-        )
+        models = self.models_for(case)
 
-    def save(self, path: Path, *, quietly: bool = False) -> None:
-        case, old_home, previous = self.require(), self.home, self.findings.measures
+        def write(_: Progress) -> list[str]:
+            problems = storage.save(case, path, previous, models)
+            if not as_copy:
+                drafts.drop_drafts(case)
+            return problems
 
-        def write(_: Progress) -> None:
-            storage.save(case, path, previous)
-            storage.keep_draft(case, old_home, unsaved=False)
-
-        def done(_: None) -> None:
-            if self.case and self.case.photograph is case.photograph:
+        def done(problems: list[str]) -> None:
+            if not as_copy and self.case and self.case.photograph is case.photograph:
                 if self.home != path:  # edits made during the save were drafted for the old home
-                    self.disk.submit(lambda _: storage.keep_draft(case, old_home, unsaved=False))
+                    self.disk.submit(lambda _: drafts.drop_drafts(case))
                 self.home, self._saved = path, case
                 self._keep_draft()
                 self.changed.emit()
-                if not quietly:
-                    self.say(f"Saved {path.name}.")
+            if problems:
+                self.alerted.emit(f"{case.photograph.name}: {' '.join(problems)}")
+            elif not quietly:
+                self.say(f"Saved {legible(path.name)}.")
 
         self.disk.submit(write, done)
-
-
-def segmented(case: Case, model: Model | str, engine: Engine, progress: Progress) -> Case:
-    record, photograph = case.record, case.photograph
-    result = segment_measured(
-        photograph.pixels,
-        case.fov,
-        record.measurements,
-        load_model(model),
-        record.overrides,
-        engine,
-        progress,
-    )
-    return case.with_result(result, arteries_for(photograph, result))

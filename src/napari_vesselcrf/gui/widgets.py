@@ -24,6 +24,7 @@ Chart = TypeVar("Chart", bound=QWidget)
 
 
 def sentence(text: str = "") -> QLabel:
+    """A label that wraps, and never takes its text for markup."""
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)  # file names and notes stay text
     label.setWordWrap(True)
@@ -32,14 +33,17 @@ def sentence(text: str = "") -> QLabel:
 
 
 def row(*widgets: QWidget) -> QWidget:
+    """Side by side."""
     return _filled(QWidget(), QHBoxLayout(), widgets)
 
 
 def column(*widgets: QWidget) -> QWidget:
+    """One above the other."""
     return stack(QWidget(), *widgets)
 
 
 def stack(box: QWidget, *widgets: QWidget) -> QWidget:
+    """Put ``widgets`` one above the other in ``box``."""
     return _filled(box, QVBoxLayout(), widgets)
 
 
@@ -70,12 +74,14 @@ class Fold(QWidget):
 def ask_to_open(
     parent: QWidget, title: str, patterns: str, near: Path | None = None
 ) -> Path | None:
+    """A file dialog that starts beside ``near``; None if it is cancelled."""
     start = str(near.parent) if near else ""
     name, _ = QFileDialog.getOpenFileName(parent, title, start, f"{patterns};;All files (*)")
     return Path(name) if name else None
 
 
 def ask_to_save(parent: QWidget, title: str, suggestion: Path, patterns: str) -> Path | None:
+    """A file dialog that adds a missing suffix; None if it is cancelled."""
     name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), patterns)
     if not name or Path(name).suffix:
         return Path(name) if name else None
@@ -85,6 +91,7 @@ def ask_to_save(parent: QWidget, title: str, suggestion: Path, patterns: str) ->
 
 
 def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    """A folder dialog; None if it is cancelled."""
     name = QFileDialog.getExistingDirectory(parent, title)
     return Path(name) if name else None
 
@@ -129,23 +136,28 @@ class Table(QTableView):
         self.selectionModel().selectionChanged.connect(self._report)
 
     def sizeHint(self) -> QSize:
+        """The height that was asked for."""
         return QSize(200, self._height)
 
     @property
     def rows(self) -> Sequence[Sequence[object]]:
+        """Those on show."""
         return self._model.rows
 
     @property
     def selected(self) -> int | None:
+        """The selected row's index."""
         return next((index.row() for index in self.selectionModel().selectedRows()), None)
 
     def show_rows(self, rows: Sequence[Sequence[object]]) -> None:
+        """Replace the rows; equal ones keep the selection."""
         if rows != self._model.rows:
             self._model.beginResetModel()
             self._model.rows = rows
             self._model.endResetModel()
 
     def select(self, index: int) -> None:
+        """Select a row without telling ``chosen``."""
         self._quiet = True
         self.selectRow(index)
         self._quiet = False
@@ -168,6 +180,7 @@ class Lazy(QWidget, Generic[Chart]):
         self.hide()
 
     def chart(self) -> Chart:
+        """The chart, built and shown."""
         if self._chart is None:
             self._chart = self._build()
             stack(self, self._chart)

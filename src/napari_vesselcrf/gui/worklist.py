@@ -7,14 +7,18 @@ from pathlib import Path
 
 from qtpy.QtCore import QObject, Signal
 
+from napari_vesselcrf.batch.enrolment import enrol
+from napari_vesselcrf.batch.folder import check_folder_is_free, publish_failure, write_summaries
 from napari_vesselcrf.batch.inputs import find_inputs
 from napari_vesselcrf.batch.ledger import FILE_NAME, Entry, open_ledger
-from napari_vesselcrf.batch.outputs import Outputs, write_summaries
+from napari_vesselcrf.batch.outputs import Outputs
+from napari_vesselcrf.case.analysis import segmented
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.export.rows import failed_row
 from napari_vesselcrf.gui import storage
-from napari_vesselcrf.gui.session import Session, segmented
+from napari_vesselcrf.gui.drafts import draft_path
+from napari_vesselcrf.gui.session import Session
 from napari_vesselcrf.gui.storage import Opened
-from napari_vesselcrf.pipeline import unwatched
 
 
 class Worklist(QObject):
@@ -37,20 +41,27 @@ class Worklist(QObject):
 
     @property
     def showing_current(self) -> bool:
+        """Whether the case on show is the list's current one."""
         return bool(self.entries) and self._session.home == self._home(self.index)
 
     def open(self, folder: Path, results: Path) -> None:
+        """List ``folder``, whose results are kept in ``results``, and show the first unmarked."""
+        passed_over: list[str] = []
+
         def read(_: object) -> tuple[list[Entry], list[str]]:
-            inputs = {} if (folder / FILE_NAME).exists() else find_inputs([folder])
-            with open_ledger(results) as ledger:
-                for source, label in inputs.items():
-                    ledger.enrol(source, label)
+            is_results = (folder / FILE_NAME).exists()
+            inputs = {} if is_results else find_inputs([folder], say=passed_over.append)
+            check_folder_is_free(results)
+            with open_ledger(results) as ledger, ledger.changing():
+                enrol(ledger, inputs)
                 return ledger.entries(), [str(row.get("mark", "")) for row in ledger.rows()]
 
         def show(listing: tuple[list[Entry], list[str]]) -> None:
             self._save()
             (self.entries, self.marks), self._folder, self.index = listing, results.resolve(), 0
             self.changed.emit()
+            if passed_over:
+                self._session.alerted.emit(" ".join(passed_over))
             self.go(next((i for i, mark in enumerate(self.marks) if not mark), 0), 1)
 
         self._session.disk.submit(read, show, key="open", label="Listing the folder")
@@ -70,7 +81,7 @@ class Worklist(QObject):
                 entry = self.entries[index]
                 if not self._home(index).exists():
                     with open_ledger(self._folder) as ledger:
-                        ledger.record(entry.output, {"status": "failed", "message": str(error)})
+                        publish_failure(ledger, entry.output, failed_row(str(error)))
                         write_summaries(ledger)
                 self._unreadable.emit(index, direction, str(error))
                 return None
@@ -78,6 +89,7 @@ class Worklist(QObject):
         self._session.load(open_or_explain)
 
     def step(self, direction: int) -> None:
+        """Go to the next entry that opens, forwards or backwards."""
         self.go(self.index + direction, direction)
 
     def mark(self, mark: str) -> None:
@@ -123,22 +135,22 @@ class Worklist(QObject):
 
     def _opener(self, index: int, consume: bool) -> Callable[[], Opened]:
         session, source, home = self._session, self.entries[index].source, self._home(index)
-        kept, model, engine = session.kept, session.model, session.engine
+        kept, models, engine = session.kept, session.models, session.engine
 
         def opener() -> Opened:
             written = home.stat().st_mtime_ns if home.exists() else None
-            recipe = (home, written, kept and kept.record.measurements, model, engine)
+            recipe = (home, written, kept and kept.record.measurements, id(models), engine)
             prepared, self._prepared = self._prepared, None
             if consume and prepared and prepared[0] == recipe:
-                drafted = storage.draft_path(prepared[1].case.photograph, home).exists()
+                drafted = draft_path(prepared[1].case.photograph, home).exists()
                 if not drafted:
                     return prepared[1]
-            opened = storage.open_source(source, home, kept)
+            opened = storage.open_source(source, home, kept, models)
             if opened.case.segmented is None:
                 try:
-                    opened = replace(opened, case=segmented(opened.case, model, engine, unwatched))
+                    opened = replace(opened, case=segmented(opened.case, models, engine))
                 except VesselError as error:
-                    opened = replace(opened, note=str(error))
+                    opened = replace(opened, case=opened.case.noting(problem=str(error)))
             self._prepared = None if consume else (recipe, opened)
             return opened
 

@@ -67,14 +67,6 @@ def as_rgb(image: ArrayLike, white: int | None = None) -> Rgb:
     return as_bytes(pixels[..., :3], white)
 
 
-def brightened(image: Rgb, fov: Mask) -> Rgb:
-    """Stretch a dark photograph, so that resampling in 8 bits does not lose its few levels."""
-    step = max(1, min(fov.shape) // 100)
-    inside = image[::step, ::step][fov[::step, ::step]]
-    peak = float(np.percentile(inside, 99.5)) if inside.size else 0
-    return cv2.convertScaleAbs(image, alpha=220 / peak) if 0 < peak < 128 else image
-
-
 def green_plane(image: ArrayLike, window: Window = (slice(None), slice(None))) -> Plane:
     """The green or grey levels in ``window``, at their full precision."""
     pixels = channels_last(image)[window]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from napari_vesselcrf.io.names import listing
+from napari_vesselcrf.io.names import legible, listing
 
 TIFF_SUFFIXES = (".tif", ".tiff")
 IMAGE_SUFFIXES = (
@@ -16,7 +16,14 @@ _UNSUPPORTED_SUFFIXES = (
     *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"),
 )
 _DICOM_BOOKKEEPING = ("DICOMDIR", "LOCKFILE")
+_LONGEST_STEM = 180  # bytes; a name may have 255, and needs room for our endings
 _NOT_A_PHOTOGRAPH = "not a photograph"
+
+
+def stem_of(photograph: Path) -> str:
+    """What its outputs are named after. Only a picture's suffix is dropped: 1.2.3.4 is all name."""
+    name = photograph.stem if photograph.suffix.lower() in IMAGE_SUFFIXES else photograph.name
+    return legible(name).encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
 
 
 def head_of(path: Path) -> bytes:

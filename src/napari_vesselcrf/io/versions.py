@@ -1,22 +1,44 @@
-"""Check stored JSON against its schema and its format version."""
+"""Bring stored JSON up to the current version of its format, and check it."""
 
 import json
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from napari_vesselcrf.core.errors import VesselError
 
 Schema = TypeVar("Schema", bound=BaseModel)
+Fields = dict[str, Any]
+Upgrades = Mapping[int, Callable[[Fields], Fields]]  # from each old version to the next
 
 
-def parse_versioned(schema: type[Schema], content: bytes | dict) -> Schema:
+def parse_versioned(
+    schema: type[Schema], content: bytes | Fields, upgrades: Upgrades | None = None
+) -> Schema:
+    """Read a stored value of any released version.
+
+    Parameters
+    ----------
+    schema : pydantic model
+        The default of its ``version`` field is the current version.
+    content : JSON, or the fields that it holds
+    upgrades : one step for each earlier version
+
+    Raises
+    ------
+    VesselError
+        If it is damaged, or newer than this program.
+    """
+    current = schema.model_fields["version"].default
     try:
         fields = content if isinstance(content, dict) else json.loads(content)
-    except ValueError:
+        version = int(fields.get("version", 1))
+        for step in range(version, current):
+            fields = (upgrades or {})[step](fields) | {"version": step + 1}
+    except (ValueError, LookupError, TypeError, AttributeError):
         raise VesselError("it is damaged, or is not a file of this kind") from None
-    version = fields.get("version") if isinstance(fields, dict) else None
-    if isinstance(version, int) and version > schema.model_fields["version"].default:
+    if version > current:
         raise VesselError(f"a newer napari-vesselcrf wrote it (format {version}); please upgrade")
     try:
         return schema.model_validate(fields)

@@ -1,1 +1,1 @@
-"""Parameter estimators, the two kinds of unary, and the model file."""
+"""The models: what they see, what they give, their files and the shipped set."""

@@ -1,65 +1,98 @@
-"""Find, read and identify models."""
+"""Read model files, and gather the set of models for a run."""
 
-import hashlib
 import json
+import os
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, reading
 from napari_vesselcrf.io.versions import parse_versioned
 from napari_vesselcrf.model import runtime
-from napari_vesselcrf.model.estimators import SHIPPED, Estimators, shipped_estimators
+from napari_vesselcrf.model.estimators import read_estimators
 from napari_vesselcrf.model.linear import LinearModel
-from napari_vesselcrf.model.network import NetworkModel
+from napari_vesselcrf.model.networks import (
+    UPGRADES,
+    AnatomyNetwork,
+    Network,
+    VesselNetwork,
+)
+from napari_vesselcrf.model.roles import Models, VesselModel
 
-Model = LinearModel | NetworkModel
+Kind = TypeVar("Kind", bound=Network)
+StoredVesselModel = LinearModel | VesselNetwork
+ModelChoice = PathLike | VesselModel | Models
+SHIPPED = Path(__file__).parent / "shipped"
 SHIPPED_MODELS = {"network": "network.onnx", "paper": "paper.json"}
 DEFAULT_MODEL = "network"
 MAX_BYTES = 100_000_000
 
 
-def load_model(model: PathLike | Model) -> Model:
-    """A shipped model by name, or the model in a ``.json`` or ``.onnx`` file."""
-    if isinstance(model, Model):
+def load_models(model: ModelChoice = DEFAULT_MODEL) -> Models:
+    """The shipped set of models, with ``model`` for the vessels.
+
+    Parameters
+    ----------
+    model : "network", "paper", the path of a model file, a vessel model, or a whole set
+        A model that brings its own estimators or its own classes keeps them.
+    """
+    if isinstance(model, Models):
         return model
+    vessels, shipped = load_model(model) if isinstance(model, str | os.PathLike) else model, _set()
+    has_classes = isinstance(vessels, VesselNetwork) and vessels.has_classes
+    return Models(
+        vessels=vessels,
+        estimators=vessels.estimators if isinstance(vessels, LinearModel) else shipped.estimators,
+        guide=shipped.guide,
+        classes=vessels if has_classes else shipped.classes,  # type: ignore[arg-type]
+        anatomy=shipped.anatomy,
+    )
+
+
+def load_model(model: PathLike) -> StoredVesselModel:
+    """A shipped vessel model by name, or the one in a ``.json`` or ``.onnx`` file."""
     if model in SHIPPED_MODELS:
         return _shipped(model)
-    if not Path(model).suffix and not Path(model).exists():
+    path = Path(model)
+    if not path.suffix and not path.exists():
         raise VesselError(f"There is no model '{model}'; use network, paper or a model file.")
-    return _read(model)
+    if path.suffix.lower() == ".onnx":
+        return read_network(path, VesselNetwork)
+    with reading(path, "a model"):
+        return parse_versioned(LinearModel, _content(path))
 
 
-@cache
-def shipped_network() -> NetworkModel:
-    model = _shipped("network")
-    assert isinstance(model, NetworkModel)
-    return model
-
-
-@cache
-def _shipped(name: str) -> Model:
-    return _read(SHIPPED / SHIPPED_MODELS[name])
-
-
-def _read(path: PathLike) -> Model:
-    with reading(path, "a model") as file:
-        if file.stat().st_size > MAX_BYTES:
-            raise VesselError(f"it is over the limit of {MAX_BYTES // 10**6} MB")
-        content = file.read_bytes()
-        if file.suffix.lower() != ".onnx":
-            return parse_versioned(LinearModel, content)
+def read_network(path: Path, kind: type[Kind]) -> Kind:
+    """The network in an ONNX file, which must be of this ``kind``."""
+    with reading(path, "a model"):
+        graph = _content(path)
         try:
-            fields = json.loads(runtime.description(content))
+            fields = json.loads(runtime.description(graph))
         except Exception:  # onnxruntime's errors share no base class
             raise VesselError("it is damaged, or was not written by vesselcrf train") from None
-        return parse_versioned(NetworkModel, fields | {"graph": content})
+        return parse_versioned(kind, fields | {"graph": graph}, UPGRADES)
 
 
-def identity(model: Model) -> str:
-    """The model's name and a digest that changes whenever its weights do."""
-    return f"{model.name} {hashlib.sha256(model.to_bytes()).hexdigest()[:12]}"
+def _content(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise VesselError(f"it is over the limit of {MAX_BYTES // 10**6} MB")
+    return path.read_bytes()
 
 
-def estimators_of(model: Model) -> Estimators:
-    return model.estimators if isinstance(model, LinearModel) else shipped_estimators()
+@cache
+def _shipped(name: str) -> StoredVesselModel:
+    return load_model(SHIPPED / SHIPPED_MODELS[name])
+
+
+@cache
+def _set() -> Models:
+    network = _shipped(DEFAULT_MODEL)
+    assert isinstance(network, VesselNetwork)
+    return Models(
+        vessels=network,
+        estimators=read_estimators(SHIPPED / "estimators.json"),
+        guide=network,
+        classes=network,
+        anatomy=read_network(SHIPPED / "anatomy.onnx", AnatomyNetwork),
+    )

@@ -1,20 +1,28 @@
 """The published unary: a weighted sum of features."""
 
-from typing import Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
 from pydantic import Field, model_validator
 
 from napari_vesselcrf import features
-from napari_vesselcrf.core.arrays import Mask, Plane, Rgb
+from napari_vesselcrf.core.arrays import Plane
 from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.features.picture import prepare
 from napari_vesselcrf.model.estimators import Estimators
-from napari_vesselcrf.model.unary import Settings, Unary
+from napari_vesselcrf.model.roles import Unary
+from napari_vesselcrf.model.stored import StoredModel
+from napari_vesselcrf.model.view import View
 
 
-class LinearModel(Settings):
+class LinearModel(StoredModel):
+    """The vessel model of the paper."""
+
+    version: Literal[1] = 1
+    bias: float
+    crf: Crf
     unary_features: tuple[str, ...] = Field(min_length=1)
     pairwise_feature: str
     weights: tuple[float, ...]
@@ -29,22 +37,33 @@ class LinearModel(Settings):
             raise ValueError("there must be one weight for each feature map")
         return self
 
-    def unary(self, image: Rgb, fov: Mask, parameters: Parameters) -> Unary:
-        picture = prepare(image, fov, self.working_disc)
-        score = np.full(fov.shape, self.bias, np.float32)
+    def unary(self, view: View, parameters: Parameters) -> Unary:
+        """The weighted sum of the features, whose ``parameters`` are in working pixels."""
+        picture = prepare(view.image, view.fov, self.working_disc)
+        score = np.full(view.fov.shape, self.bias, np.float32)
         planes = features.compute(self.unary_features, picture, parameters)
         for weight, plane in zip(self.weights, planes, strict=True):
             cv2.scaleAdd(plane, weight, score, score)
         return Unary(score, features.compute([self.pairwise_feature], picture, parameters)[0])
 
     @property
+    def takes_parameters(self) -> bool:
+        """They set the lengths and scales of its features."""
+        return True
+
+    @property
     def map_labels(self) -> list[str]:
+        """The keys of ``maps``."""
         return features.labels([*self.unary_features, self.pairwise_feature])
 
-    def maps(self, image: Rgb, fov: Mask, parameters: Parameters) -> dict[str, Plane]:
+    def maps(self, view: View, parameters: Parameters) -> dict[str, Plane]:
+        """Every feature's planes, by label."""
         names = [*self.unary_features, self.pairwise_feature]
-        planes = features.compute(names, prepare(image, fov, self.working_disc), parameters)
+        planes = features.compute(
+            names, prepare(view.image, view.fov, self.working_disc), parameters
+        )
         return dict(zip(self.map_labels, planes, strict=True))
 
     def to_bytes(self) -> bytes:
+        """The JSON file."""
         return self.model_dump_json(indent=1).encode() + b"\n"

@@ -9,10 +9,8 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.threads import thread_count
 
-STRIDE = 32
 
-
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=8)
 def _session(graph: bytes, threads: int) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; nothing may leave the machine
     import onnxruntime
@@ -27,12 +25,13 @@ def _session(graph: bytes, threads: int) -> Any:
 
 
 def description(graph: bytes) -> str:
+    """The JSON settings that an ONNX file carries."""
     return _session(graph, thread_count()).get_modelmeta().custom_metadata_map.get("vesselcrf", "")
 
 
-def run(graph: bytes, channels: Array) -> Array:
-    """Logits of shape (outputs, height, width) for input of shape (inputs, height, width)."""
+def run(graph: bytes, channels: Array, stride: int) -> Array:
+    """Logits (outputs, height, width) for (inputs, height, width), padded to ``stride`` inside."""
     _, height, width = channels.shape
-    padded = np.pad(channels, [(0, 0), (0, -height % STRIDE), (0, -width % STRIDE)])
+    padded = np.pad(channels, [(0, 0), (0, -height % stride), (0, -width % stride)])
     logits = _session(graph, thread_count()).run(None, {"image": padded[None]})[0]
     return logits[0, :, :height, :width]

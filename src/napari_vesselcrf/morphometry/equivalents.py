@@ -1,117 +1,95 @@
-"""Central retinal artery and vein equivalents (Knudtson et al. 2003)."""
+"""Central retinal artery and vein equivalents (Knudtson et al. 2003), with their errors."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+from numpy.typing import ArrayLike
 
-from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.graph import Graph, typical_width
-from napari_vesselcrf.morphometry.zones import ZONE_B, radii
+from napari_vesselcrf.morphometry.trunks import Trunk
 
 BRANCHING = {"artery": 0.88, "vein": 0.95}
-MOST, FEWEST = 6, 4
-SHORTEST_TRUNK = 0.15  # DD; when a fork comes sooner, its branches are measured instead
-SHORTEST_VESSEL = 0.12  # DD, radially
+KINDS: tuple[VesselClass, ...] = ("artery", "vein")
+DRAWS = 600
+WIDTH_ERROR = 0.03  # of each vessel, beyond what its own profiles show
+BLUR_ERROR = 0.08
+BLUR_LEVERAGE = 9.0  # a width falls by this times (blur / width)² for each unit of log blur
+COMMON_ERROR = 0.01  # of all the vessels of a class together
+VESSELS_AROUND = 7  # of a class that are wide enough to count, in a whole circle
 
 
-@dataclass(frozen=True)
-class Trunk:
-    """One vessel crossing zone B."""
+@dataclass(frozen=True, eq=False)
+class Equivalent:
+    """Of one class, in pixels."""
 
-    width: float
-    segments: tuple[int, ...]
-
-
-def knudtson(widths: Sequence[float], kind: str) -> float:
-    """Combine widest with narrowest, carrying an odd middle value, until one is left."""
-    values = sorted(widths)
-    while (count := len(values)) > 1:
-        pairs = [BRANCHING[kind] * math.hypot(values[i], values[-1 - i]) for i in range(count // 2)]
-        values = sorted(pairs + values[count // 2 : (count + 1) // 2])
-    return values[0]
+    trunks: list[Trunk]  # those that it is made from
+    missing: list[Trunk]  # those that are wide enough, but gave no clean profile
+    value: float
+    draws: Array  # what else it might have been
 
 
-def widest_trunks(
-    graph: Graph, classes: Sequence[VesselClass], disc: Disc, kind: VesselClass
-) -> list[Trunk]:
-    """Up to six vessels of one class in zone B, each counted once, the widest first."""
-    stretch = {
-        index: radii(segment.points, disc)
-        for index, segment in enumerate(graph.segments)
-        if classes[index] == kind
-    }
-    stretch = {i: r for i, r in stretch.items() if r.max() >= ZONE_B[0] and r.min() <= ZONE_B[1]}
-    chains = DisjointSet(stretch)
-    for first, second in _continuations(graph, stretch):
-        chains.merge(first, second)
-    profiles = {
-        chains[min(chain)]: _stations(graph, sorted(chain), disc) for chain in chains.subsets()
-    }
-    widths = {chain: typical_width(width) or 0 for chain, (_, width) in profiles.items()}
-
-    meeting = defaultdict(set)
-    for index in stretch:
-        for junction in filter(None, graph.junctions[index]):
-            meeting[junction].add(chains[index])
-    start = {chain: min(stretch[i].min() for i in chains.subset(chain)) for chain in profiles}
-    limit = dict.fromkeys(profiles, ZONE_B[1])
-    branches = set()
-    for chain in profiles:
-        root = min(chains.subset(chain), key=lambda index: stretch[index].min())
-        fork = graph.junctions[root][int(stretch[root][-1] < stretch[root][0])]
-        parents = [other for other in meeting.get(fork, ()) if start[other] < start[chain]]
-        if parents and start[chain] > ZONE_B[0] + SHORTEST_TRUNK:
-            branches.add(chain)
-            parent = max(parents, key=widths.__getitem__)
-            if widths[chain] > 0.6 * widths[parent]:
-                limit[parent] = min(limit[parent], start[chain])
-
-    trunks = []
-    for chain in sorted(profiles.keys() - branches):
-        members = sorted(i for i in chains.subset(chain) if stretch[i].min() < limit[chain] - 0.02)
-        radius, width = profiles[chain]
-        span = np.clip(np.concatenate([stretch[i] for i in chains.subset(chain)]), *ZONE_B)
-        typical = typical_width(width[radius <= limit[chain]]) or widths[chain]
-        if typical and np.ptp(span) >= SHORTEST_VESSEL:
-            trunks.append(Trunk(typical, tuple(members)))
-    return sorted(trunks, key=lambda trunk: -trunk.width)[:MOST]
+def knudtson(widths: ArrayLike, kind: str) -> Array:
+    """Combine widest with narrowest along the last axis, carrying an odd middle value, to one."""
+    values = np.sort(widths)
+    while (count := values.shape[-1]) > 1:
+        half = count // 2
+        pairs = BRANCHING[kind] * np.hypot(values[..., :half], values[..., : -half - 1 : -1])
+        values = np.sort(np.concatenate([pairs, values[..., half : count - half]], axis=-1))
+    return values[..., 0][()]
 
 
-def _continuations(graph: Graph, stretch: dict[int, Array]) -> list[tuple[int, int]]:
-    """Pairs that are one vessel: through a junction, or across a short break or overlap."""
-    pairs = [(a, b) for a, b, _ in graph.links if a in stretch and b in stretch]
-    outward = {
-        i: graph.segments[i].points[:: 1 if r[0] < r[-1] else -1] for i, r in stretch.items()
-    }
-    has_next = {min(pair, key=lambda i: stretch[i].mean()) for pair in pairs}
-    has_previous = {max(pair, key=lambda i: stretch[i].mean()) for pair in pairs}
-    candidates = []
-    for inner in stretch.keys() - has_next:
-        end = outward[inner]
-        heading = complex(*(end[-1] - end[max(-9, -len(end))]))
-        for outer in stretch.keys() - has_previous - {inner}:
-            gap = complex(*(outward[outer][0] - end[-1]))
-            widths = sorted(graph.segments[index].mask_width for index in (inner, outer))
-            ahead = (gap * heading.conjugate()).real > 0.8 * abs(gap * heading)
-            if ahead and abs(gap) < 7 * widths[1] and widths[0] > 0.6 * widths[1]:
-                candidates.append((abs(gap), inner, outer))
-    for _, inner, outer in sorted(candidates):
-        if inner not in has_next and outer not in has_previous:
-            pairs.append((inner, outer))
-            has_next.add(inner)
-            has_previous.add(outer)
-    return pairs
+def equivalents(
+    choices: Sequence[Sequence[Trunk]], count: int, blur: float, unseen: float
+) -> dict[VesselClass, Equivalent]:
+    """The equivalent of each class that has a measured vessel.
+
+    Parameters
+    ----------
+    choices : the trunks, widest first, and then as they would be if forks were judged otherwise
+    count : how many of the widest are combined
+    blur : the photograph's, in pixels
+    unseen : the share of the way round the disc that is out of view
+    """
+    rng = np.random.default_rng(0)
+    drawn = [_draw(rng, trunks, count, blur, unseen) for trunks in choices if trunks]
+    found = {}
+    for kind in KINDS:
+        own = [trunk for trunk in choices[0] if trunk.kind == kind]
+        if used := [trunk for trunk in own if len(trunk.stations)][:count]:
+            missing = [trunk for trunk in own[:count] if not len(trunk.stations)]
+            value = float(knudtson([trunk.width for trunk in used], kind))
+            found[kind] = Equivalent(used, missing, value, np.concatenate([d[kind] for d in drawn]))
+    return found
 
 
-def _stations(graph: Graph, members: list[int], disc: Disc) -> tuple[Array, Array]:
-    """The radii and widths of a chain's cross-profiles in zone B."""
-    radius = radii(np.concatenate([graph.segments[index].stations for index in members]), disc)
-    width = np.concatenate([graph.segments[index].widths for index in members])
-    inside = (radius >= ZONE_B[0]) & (radius <= ZONE_B[1])
-    return radius[inside], width[inside]
+def spread(value: float, draws: Array) -> float:
+    """One standard deviation, about the figure that is reported and not about the draws' mean."""
+    return float(np.sqrt(np.mean((draws - value) ** 2)))
+
+
+def _draw(
+    rng: np.random.Generator, trunks: Sequence[Trunk], count: int, blur: float, unseen: float
+) -> dict[VesselClass, Array]:
+    """Equivalents with every doubt thrown at random: widths, blur, classes and unseen vessels."""
+    width, error, sure, tree = (
+        np.array([getattr(trunk, name) for trunk in trunks])
+        for name in ("width", "error", "probability", "tree")
+    )
+    leverage = np.minimum(BLUR_LEVERAGE * (blur / width) ** 2, 1.5)
+    noise = rng.normal(0, np.hypot(error, WIDTH_ERROR), (DRAWS, len(trunks)))
+    widths = width * np.exp(noise + rng.normal(0, BLUR_ERROR, (DRAWS, 1)) * leverage)
+    trees = np.unique(tree, return_inverse=True)[1]  # a tree's vessels change class together
+    wrong = rng.random((DRAWS, trees.max() + 1))[:, trees] > sure
+    is_artery = np.array([trunk.kind == "artery" for trunk in trunks]) ^ wrong
+    drawn = {}
+    for kind, member in zip(KINDS, (is_artery, ~is_artery), strict=True):
+        seen = np.array([t.width for t in trunks if t.kind == kind][:count] or [0.0])
+        hidden = rng.choice(seen[len(seen) > 2 :], (DRAWS, VESSELS_AROUND))
+        hidden *= rng.random(hidden.shape) < unseen
+        # Where fewer were found than are combined, the rest were presumably too thin to see.
+        faint = rng.uniform(0.4, 0.8, (DRAWS, count)) * min(seen[-1], 0.5 * seen[0])
+        widest = np.sort(np.hstack([widths * member, hidden, faint]))[:, -count:]
+        drawn[kind] = knudtson(widest, kind) * np.exp(rng.normal(0, COMMON_ERROR, DRAWS))
+    return drawn

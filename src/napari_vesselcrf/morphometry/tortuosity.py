@@ -12,6 +12,8 @@ STRAIGHT = 0.5  # curvature in 1/DD below which a stretch turns neither way
 
 @dataclass(frozen=True)
 class Tortuosity:
+    """Three measures of one centreline."""
+
     arc_over_chord: float
     squared_curvature: float  # mean, in 1/DD² (Hart 1999)
     density: float  # in 1/DD (Grisan 2008)

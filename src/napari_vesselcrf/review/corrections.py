@@ -20,6 +20,8 @@ class Corrections:
 
     @classmethod
     def within(cls, window: Window, shape: Shape, vessel: Mask, background: Mask) -> "Corrections":
+        """From two masks of a window of the photograph."""
+
         def flat(mask: Mask) -> Array:
             rows, columns = np.nonzero(mask)
             return (rows + window[0].start) * shape[1] + columns + window[1].start
@@ -30,6 +32,7 @@ class Corrections:
         return bool(self.vessel.size or self.background.size)
 
     def then(self, later: "Corrections") -> "Corrections":
+        """Both together; the later decision wins."""
         decided = np.concatenate([later.vessel, later.background])
 
         def merged(old: Array, new: Array) -> Array:
@@ -40,6 +43,7 @@ class Corrections:
         )
 
     def applied_to(self, mask: Mask) -> Mask:
+        """A corrected copy of ``mask``."""
         corrected = mask.copy()
         corrected.put(self.vessel, True)
         corrected.put(self.background, False)

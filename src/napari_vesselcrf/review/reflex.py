@@ -15,6 +15,7 @@ from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.arrays import Array, Mask, dilate, sample, window_around
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import as_mask, as_rgb
+from napari_vesselcrf.model.file import load_models
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.review.streaks import POSSIBLE_VESSEL, Streaks, find_streaks
 
@@ -27,6 +28,8 @@ Kind = Literal["hollow", "split", "dropped"]
 
 @dataclass(frozen=True, eq=False)
 class ReflexFailure:
+    """A stretch of reflex that the mask misses, with its repair."""
+
     centre: Point
     across: Line  # a cross-section through the centre, reaching the background on both sides
     kind: Kind  # both flanks are in the mask, one is, or neither
@@ -42,15 +45,29 @@ def find_reflex_failures(
     *,
     fov: ArrayLike | None = None,
 ) -> list[ReflexFailure]:
-    """Bright streaks inside one vessel that ``vessels`` calls background, the longest first."""
-    image = as_rgb(image)
+    """Find bright streaks inside one vessel that a mask calls background.
+
+    Parameters
+    ----------
+    image : (height, width) or (height, width, 3 or 4) array
+    vessels : (height, width) array
+        Any mask of the photograph.
+    disc_diameter : in pixels; proposed when None
+    fov : (height, width) bool array; detected when None
+
+    Returns
+    -------
+    list of ReflexFailure
+        The longest first.
+    """
+    image, models = as_rgb(image), load_models()
     mask = as_mask(vessels, image.shape, "vessel mask")
     fov = find_fov(image) if fov is None else checked_fov(fov, image.shape)
     if disc_diameter is None:
-        disc_diameter = propose(image, fov).disc_diameter
+        disc_diameter = propose(image, fov, models).disc_diameter
     check_length(disc_diameter, "disc diameter")
     check_disc(min(disc_diameter, fov_width(fov)), fov_width(fov))  # a crop may be smaller
-    return failures_in(find_streaks(image, fov, disc_diameter), mask)
+    return failures_in(find_streaks(image, fov, disc_diameter, models.guide), mask)
 
 
 def repair_reflex_failures(vessels: ArrayLike, failures: Iterable[ReflexFailure]) -> Mask:
@@ -62,11 +79,13 @@ def repair_reflex_failures(vessels: ArrayLike, failures: Iterable[ReflexFailure]
 
 
 def repairs(failures: Iterable[ReflexFailure]) -> Corrections:
+    """The repairs of all these, as one correction."""
     pixels = [Corrections().vessel, *(failure.repair.vessel for failure in failures)]
     return Corrections(vessel=np.unique(np.concatenate(pixels)))
 
 
 def failures_in(streaks: Streaks, vessels: Mask) -> list[ReflexFailure]:
+    """The runs of streak that ``vessels`` misses, the longest first."""
     if not len(streaks.points):
         return []
     frame, points = streaks.frame, streaks.points

@@ -7,10 +7,10 @@ import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, disk, sample
 from napari_vesselcrf.core.frame import Frame
-from napari_vesselcrf.model.file import shipped_network
+from napari_vesselcrf.model.roles import GuideModel
+from napari_vesselcrf.model.view import View
 
-# Lengths are in working pixels, and contrast in the network's units.
-WORKING_DISC = 176
+# Lengths are in the guide's working pixels, and contrast in its units.
 HEIGHT = 0.12
 FLANK_DISTANCES = np.array([1.5, 2.5, 3.5, 4.5])
 WIDEST = 6  # half the width of a large artery
@@ -30,10 +30,10 @@ class Streaks:
     certain: Array  # whether the network sees one vessel there; if not, only the profile does
 
 
-def find_streaks(image: Rgb, fov: Mask, disc_diameter: float) -> Streaks:
-    frame = Frame.around(fov, WORKING_DISC / disc_diameter)
-    field = frame.mask(fov)
-    unary = shipped_network().unary(frame.image(image), field)
+def find_streaks(image: Rgb, fov: Mask, disc_diameter: float, guide: GuideModel) -> Streaks:
+    """Every ridge that is, or may be, a central reflex."""
+    view = View.of_field(image, fov, guide.working_disc / disc_diameter)
+    frame, field, unary = view.frame, view.fov, guide.unary(view)
     score, darkness = unary.score, cv2.GaussianBlur(unary.pairwise_feature, (0, 0), 0.7)
     height = cv2.morphologyEx(darkness, cv2.MORPH_BLACKHAT, disk(4))
     points = np.argwhere((height > HEIGHT) & (score > POSSIBLE_VESSEL) & field)

@@ -11,10 +11,11 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.model.contrast import local_contrast
+from napari_vesselcrf.model.view import View
+from napari_vesselcrf.morphometry.graph import SKELETON_DISC
 from napari_vesselcrf.review.corrections import Corrections
 
-# Lengths are in working pixels.
-WORKING_DISC = 176
+# Lengths are in pixels at ``SKELETON_DISC``.
 SLACK = 9  # how far a stroke may be from what it means
 CONTEXT = 56
 CRF = Crf(weight=1.5, theta_p=3, theta_f=0.25, iterations=5)
@@ -24,7 +25,7 @@ def stroke_corrections(
     image: Rgb, fov: Mask, vessels: Mask, disc_diameter: float, stroke: Array, *, is_vessel: bool
 ) -> Corrections:
     """What a stroke of (row, column) points decides, along a vessel or along a false one."""
-    scale = WORKING_DISC / disc_diameter
+    scale = SKELETON_DISC / disc_diameter
     window = window_around(
         stroke.min(0) - CONTEXT / scale, stroke.max(0) + CONTEXT / scale, fov.shape
     )
@@ -32,9 +33,7 @@ def stroke_corrections(
         raise VesselError("That stroke is outside the field of view.")
     frame = Frame.of(fov.shape, window, scale)
     path = curves.smoothed(curves.evenly_spaced(frame.to_working(stroke), 1.5), 3)
-    darkness = cv2.GaussianBlur(
-        -local_contrast(frame.image(image), frame.mask(fov), headroom=True)[1], (0, 0), 0.8
-    )
+    darkness = cv2.GaussianBlur(-local_contrast(View.of(image, fov, frame))[1], (0, 0), 0.8)
     covered = frame.image(vessels * np.uint8(255)) / np.float32(255)
 
     if is_vessel:

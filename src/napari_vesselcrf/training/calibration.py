@@ -17,6 +17,7 @@ from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.features import gabor, lines
 from napari_vesselcrf.features.picture import Picture, prepare
 from napari_vesselcrf.model.estimators import Estimator, Estimators
+from napari_vesselcrf.model.roles import Models
 from napari_vesselcrf.training.examples import Example
 
 RESAMPLINGS = (0.75, 1.0, 1.5, 2.0)
@@ -43,6 +44,8 @@ class Optimum:
 
 @dataclass(frozen=True)
 class Regression:
+    """One parameter against one measurement."""
+
     slope: float
     intercept: float
     r_squared: float
@@ -61,15 +64,16 @@ class _Sample:
 
 
 def search(
-    examples: Sequence[Example], per_set: int, log: Callable[[str], None] = print
+    examples: Sequence[Example], models: Models, per_set: int, log: Callable[[str], None] = print
 ) -> list[Optimum]:
+    """The best parameters for ``per_set`` photographs of each set, at several sizes."""
     optima = []
     for name in dict.fromkeys(example.set for example in examples):
         group = [example for example in examples if example.set == name]
         group = group[:: max(1, len(group) // per_set)][:per_set]
         loaded = [example.read() for example in group]
         measured = np.mean(
-            [_measure(e, *data[:2]) for e, data in zip(group, loaded, strict=True)], 0
+            [_measure(e, *data[:2], models) for e, data in zip(group, loaded, strict=True)], 0
         )
         for factor in RESAMPLINGS:
             sizes = dict(zip(MEASUREMENTS, (measured * factor).tolist(), strict=True))
@@ -120,8 +124,8 @@ def _points(
     ]
 
 
-def _measure(example: Example, image: Rgb, fov: Mask) -> list[float]:
-    measured, width = example.measure(image, fov), fov_width(fov)
+def _measure(example: Example, image: Rgb, fov: Mask, models: Models) -> list[float]:
+    measured, width = example.measure(image, fov, models), fov_width(fov)
     return [
         measured.calibre,
         measured.disc_diameter,

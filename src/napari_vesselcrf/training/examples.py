@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +13,18 @@ from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.arrays import Mask, Rgb
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import read_mask, read_photograph
+from napari_vesselcrf.model.roles import Models
 
 
 @dataclass(frozen=True)
 class Example:
+    """One row of a list: a photograph, and whatever is known about it."""
+
     image: Path
     set: str = ""
     split: str = "train"
     vessels: Path | None = None
+    vessels_second: Path | None = None
     fov: Path | None = None
     artery_vein: Path | None = None
     reflex: Path | None = None
@@ -29,6 +32,11 @@ class Example:
     disc_x: float | None = None
     disc_y: float | None = None
     disc_diameter: float | None = None
+    fovea_x: float | None = None
+    fovea_y: float | None = None
+    good: float | None = None
+    subject: str = ""
+    eye: str = ""
     calibre: float | None = None
     camera_angle: float | None = None
     weight: float = 1.0
@@ -41,13 +49,9 @@ class Example:
             return image, fov, np.zeros_like(fov)
         return image, fov, read_mask(self.vessels, image.shape, kind="vessels")
 
-    def measure(self, image: Rgb, fov: Mask) -> Measurements:
+    def measure(self, image: Rgb, fov: Mask, models: Models) -> Measurements:
         """The listed measurements, with proposals for the rest."""
-        return propose(image, fov, self.disc_diameter or None, self.calibre)
-
-    @cached_property
-    def scale_diameter(self) -> float:
-        return self.disc_diameter or self.measure(*self.read()[:2]).disc_diameter
+        return propose(image, fov, models, self.disc_diameter or None, self.calibre)
 
     def read_classes(self) -> tuple[Mask, Mask]:
         """Pixels labelled artery (red) and vein (blue); crossings and doubts are neither."""
@@ -57,6 +61,7 @@ class Example:
 
 
 def with_vessels(examples: Sequence[Example]) -> list[Example]:
+    """Those that have a vessel mask; raises ``VesselError`` if none has."""
     if not (labelled := [example for example in examples if example.vessels]):
         raise VesselError("No listed photograph has a mask in the column 'vessels'.")
     return labelled

@@ -12,9 +12,9 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.features.picture import prepare
-from napari_vesselcrf.model.estimators import Estimators
 from napari_vesselcrf.model.linear import LinearModel
-from napari_vesselcrf.pipeline import working_inputs
+from napari_vesselcrf.model.roles import Models
+from napari_vesselcrf.pipeline import estimate, working_view
 from napari_vesselcrf.training.examples import Example, hold_back
 from napari_vesselcrf.training.structured_svm import StructuredSvm
 
@@ -49,15 +49,23 @@ class _Trial:
 
 def train_linear(
     examples: Sequence[Example],
+    models: Models,
     *,
     name: str,
-    estimators: Estimators,
     unary_features: Sequence[str],
     pairwise_feature: str,
     select: bool = False,
     log: Callable[[str], None] = print,
 ) -> LinearModel:
-    """With ``select``, keep only the unary features that forward selection picks."""
+    """Train the published model.
+
+    Parameters
+    ----------
+    examples : photographs with vessel masks
+    models : proposes the measurements that are not listed; its estimators go into the model
+    name, unary_features, pairwise_feature : of the model
+    select : keep only the unary features that forward selection picks
+    """
     names = [*unary_features, pairwise_feature]
     if unknown := set(names) - set(features.available()):
         known = ", ".join(features.available())
@@ -67,8 +75,8 @@ def train_linear(
     pixels_per_weight = TRAINING_PIXELS / sum(example.weight for example in training)
     patches = []
     for example in training:
-        patches += _patches(rng, _load(example, estimators, names), pixels_per_weight)
-    mosaic, validation = _mosaic(patches), [_load(e, estimators, names) for e in held_back]
+        patches += _patches(rng, _load(example, models, names), pixels_per_weight)
+    mosaic, validation = _mosaic(patches), [_load(e, models, names) for e in held_back]
     theta_f = _median_distance(rng, mosaic.maps[pairwise_feature][0][mosaic.fov])
 
     def best(chosen: Sequence[str], thetas: Sequence[float], cs: Sequence[float]) -> _Trial:
@@ -99,7 +107,7 @@ def train_linear(
         weights=tuple(trial.weights.tolist()),
         bias=trial.bias,
         crf=trial.crf,
-        estimators=estimators,
+        estimators=models.estimators,
     )
 
 
@@ -134,12 +142,11 @@ def _validate(
     return _Trial(float(means.max()), c, weights, bias + BIAS_SHIFTS[means.argmax()], crf)
 
 
-def _load(example: Example, estimators: Estimators, names: Sequence[str]) -> _Sample:
+def _load(example: Example, models: Models, names: Sequence[str]) -> _Sample:
     image, fov, vessels = example.read()
-    measured = example.measure(image, fov)
-    estimated = estimators.estimate(measured.disc_diameter, measured.calibre)
-    frame, (image, fov, parameters) = working_inputs(image, fov, measured, WORKING_DISC, estimated)
-    picture = prepare(image, fov, WORKING_DISC)
+    measured = example.measure(image, fov, models)
+    view, parameters = working_view(image, fov, measured, WORKING_DISC, estimate(models, measured))
+    frame, fov, picture = view.frame, view.fov, prepare(view.image, view.fov, WORKING_DISC)
     maps = {name: np.stack(features.compute([name], picture, parameters)) for name in names}
     truth = resize(vessels[frame.window] * np.uint8(255), frame.shape) > 127
     return _Sample(maps, truth & fov, fov, example.weight)

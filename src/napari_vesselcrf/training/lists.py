@@ -22,7 +22,7 @@ _COLUMNS = [name for name in _COLUMN_TYPES if name != "image"]
 
 def list_examples(
     source: Path,
-    *,
+    *further: Path,
     labels: Path | None = None,
     measurements: Path | None = None,
     split: str = "train",
@@ -35,6 +35,8 @@ def list_examples(
     ----------
     source : Path
         A CSV list whose columns are fields of `Example`, or a folder of photographs.
+    *further : Path
+        More lists, in the same folder as the first.
     labels : Path, optional
         For a folder, the folder of its vessel masks.
     measurements : Path, optional
@@ -51,10 +53,13 @@ def list_examples(
     VesselError
         If no photograph is left, or a mask or a row cannot be matched to its photograph.
     """
+    if any(other.parent != source.parent or source.is_dir() for other in further):
+        raise VesselError("Give one folder of photographs, or lists that lie in one folder.")
     if source.is_dir():
         rows, folder = _paired_rows(source, labels, say), source
     else:
-        rows, folder = read_file_table(source, "image", _COLUMNS, say), source.parent
+        tables = (read_file_table(path, "image", _COLUMNS, say) for path in (source, *further))
+        rows, folder = [row for table in tables for row in table], source.parent
     if not all(row["image"] for row in rows):
         raise VesselError(f"A row of {source.name} names no image.")
     measured = _add_measurements(rows, folder, measurements, say) if measurements else []

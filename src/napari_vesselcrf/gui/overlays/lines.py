@@ -18,6 +18,8 @@ PROPOSED, SETTLED = "#00b0ff", "#00ff66"
 
 
 class MeasurementLines:
+    """Turns the user's lines into edits of the measurements."""
+
     def __init__(self, session: Session, canvas: Canvas) -> None:
         self._session, self._canvas = session, canvas
         self._overlay = CurveOverlay(canvas, ROLE, self._edited)
@@ -25,6 +27,7 @@ class MeasurementLines:
         self._disc: Line | None = None  # as it was drawn, which need not be level
 
     def refresh(self) -> None:
+        """Draw the case's lines."""
         measured = self._session.require().record.measurements
         width, curves = measured.disc_diameter / 100, []
         if (disc := self._disc_line(measured)) is not None:
@@ -39,6 +42,7 @@ class MeasurementLines:
         self._overlay.show(curves)
 
     def draw_disc(self) -> None:
+        """Zoom to the disc, and take the next line as its diameter."""
         measured = self._pick_up("add_line")
         self._drawing_disc = True
         if measured.disc_centre:
@@ -47,6 +51,7 @@ class MeasurementLines:
             self._canvas.fit()
 
     def draw_calibre(self) -> None:
+        """Zoom to a wide vessel, and take the next lines as its calibre."""
         measured = self._pick_up("add_line")
         self._drawing_disc = False
         rows, columns = self._session.require().fov.shape
@@ -58,6 +63,7 @@ class MeasurementLines:
         self._canvas.zoom_to(next(filter(None, places)), 1.8 * measured.disc_diameter)
 
     def move(self) -> None:
+        """Let the user drag lines and their ends."""
         measured = self._pick_up("direct")
         if measured.disc_centre:
             self._canvas.zoom_to(measured.disc_centre, 3.5 * measured.disc_diameter)

@@ -12,12 +12,15 @@ from napari_vesselcrf.gui.session import Session
 
 
 class LabelOverlay:
+    """Labels that are only shown."""
+
     def __init__(
         self, canvas: Canvas, role: str, colours: Mapping[int | None, str], opacity: float = 0.7
     ) -> None:
         self.canvas, self.role, self._colours, self._opacity = canvas, role, colours, opacity
 
     def show(self, labels: Array | None) -> None:
+        """None puts the layer away."""
         if labels is None:
             self.canvas.put_away(self.role)
         elif (layer := self.canvas.layer(self.role, lambda: self._make(labels))).data is not labels:
@@ -53,6 +56,7 @@ class PaintedMask(LabelOverlay):
         self._shown = np.zeros(0, bool)
 
     def show_mask(self, mask: Mask | None) -> None:
+        """None puts the layer away."""
         layer = self.canvas.get(self.role)
         if mask is None:
             self.show(None)

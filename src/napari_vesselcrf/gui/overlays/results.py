@@ -11,25 +11,31 @@ from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.findings import VEIL, Findings
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
-from napari_vesselcrf.morphometry.classes import CLASS_COLOURS, CLASS_LABELS
-from napari_vesselcrf.morphometry.zones import ZONE_B, ZONE_C, circle, in_zone
+from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
+from napari_vesselcrf.morphometry.figures import used_trunks
+from napari_vesselcrf.morphometry.painting import CLASS_LABELS, CROSSING
+from napari_vesselcrf.morphometry.regions import DRAWN_RADII, circle
 
 CLASSES, ZONES, SELECTED = "Arteries and veins", "Zones", "Selected segment"
 
 
 class ResultLayers:
+    """``clicked`` gets the point, and whether Shift was held."""
+
     def __init__(
-        self, canvas: Canvas, findings: Findings, clicked: Callable[[Point], None]
+        self, canvas: Canvas, findings: Findings, clicked: Callable[[Point, bool], None]
     ) -> None:
         self._canvas, self._findings, self._clicked = canvas, findings, clicked
         colours: dict[int | None, str] = {
             CLASS_LABELS[kind]: c for kind, c in CLASS_COLOURS.items()
         }
+        colours[CROSSING] = "#00c853"
         colours[VEIL] = "#202830a0"  # red does not show on an undimmed fundus
         self._classes = LabelOverlay(canvas, CLASSES, colours, 1.0)
         self._zones, self._selected = CurveOverlay(canvas, ZONES), CurveOverlay(canvas, SELECTED)
 
     def refresh(self) -> None:
+        """Draw the current measures."""
         self._classes.show(self._findings.class_labels)
         measures, curves = self._findings.measures, []
         layer = self._canvas.get(CLASSES)
@@ -37,15 +43,15 @@ class ResultLayers:
             layer.mouse_drag_callbacks.append(self._on_press)
         if measures and (disc := measures.case.record.measurements.disc):
             width = disc.diameter / 70
-            for radius in (0.5, *ZONE_B, ZONE_C[1]):
-                curves.append(Curve.through(circle(disc, radius), "white", width))
-            for index in sorted(measures.summary.used_segments):
-                points = measures.graph.segments[index].points
-                if len(inside := points[in_zone(points, disc, ZONE_B)][::4]) > 1:
-                    curves.append(Curve.through(inside, USED_COLOUR, 1.5 * width))
+            for radius in DRAWN_RADII:
+                curves.append(Curve.through(circle(disc, radius)[::2], "white", width))
+            for trunk in used_trunks(measures.retina):
+                if len(measured := trunk.points[::3]) > 1:
+                    curves.append(Curve.through(measured, USED_COLOUR, 1.5 * width))
         self._zones.show(curves)
 
     def select(self, index: int | None) -> None:
+        """Highlight one segment, or none."""
         curves = []
         if index is not None and self._findings.measures:
             segment = self._findings.measures.graph.segments[index]
@@ -53,16 +59,18 @@ class ResultLayers:
         self._selected.show(curves)
 
     def listen(self) -> None:
+        """Report clicks on the vessels."""
         if self._canvas.get(CLASSES) is not None:
             self._canvas.use(CLASSES, "pan_zoom")
 
     def _on_press(self, layer: Any, event: Any) -> Iterator[None]:
         """A drag pans; only a click chooses."""
         start, (row, column) = np.array(event.pos), layer.world_to_data(event.position)
+        shift = "Shift" in event.modifiers
         yield
         moved = 0.0
         while event.type == "mouse_move":
             moved = max(moved, float(np.abs(event.pos - start).max()))
             yield
         if moved < 4:
-            self._canvas.soon(lambda: self._clicked((float(row), float(column))))
+            self._canvas.soon(lambda: self._clicked((float(row), float(column)), shift))

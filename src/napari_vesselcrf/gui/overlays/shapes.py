@@ -16,6 +16,8 @@ SHORTEST_DRAG = 8  # screen pixels; napari turns a bare click into a line of abo
 
 @dataclass(frozen=True)
 class Curve:
+    """A line or a path, with how it is drawn."""
+
     points: tuple[tuple[float, float], ...]
     colour: str
     width: float
@@ -24,6 +26,7 @@ class Curve:
 
     @classmethod
     def through(cls, points: Array, colour: str, width: float, label: str = "") -> "Curve":
+        """From an (n, 2) array."""
         return cls(tuple(map(tuple, points.tolist())), colour, width, label)
 
 
@@ -41,6 +44,7 @@ class CurveOverlay:
         self._drawing = self._stale = False
 
     def show(self, curves: Sequence[Curve]) -> None:
+        """Draw exactly these."""
         if self.canvas.get(self.role) is None:
             self._stale = True
             if not (curves or self._edited):
@@ -94,6 +98,7 @@ class CurveOverlay:
         self.canvas.soon(lambda: self._report("changed", [int(index)], list(moved)))
 
     def use(self, mode: str, colour: str, width: float) -> None:
+        """Give the mouse this layer, in one of napari's modes."""
         self.show(self._curves)
         layer = self.canvas.get(self.role)
         layer.selected_data = set()
@@ -151,6 +156,7 @@ class Pen:
         self._tool: Callable[[Array], None] | None = None
 
     def pick_up(self, mode: str, colour: str, width: float, tool: Callable[[Array], None]) -> None:
+        """Send the points of each later gesture to ``tool``."""
         self._tool = tool
         self._overlay.use(mode, colour, width)
 

@@ -4,9 +4,9 @@ from itertools import count
 
 from qtpy.QtWidgets import QLineEdit, QWidget
 
-from napari_vesselcrf.anatomy.calipers import measure_calibre
+from napari_vesselcrf.anatomy.calibre.calipers import measure_calibre
 from napari_vesselcrf.anatomy.lines import midpoint
-from napari_vesselcrf.case.case import Caliper
+from napari_vesselcrf.case.record import Caliper
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.rows import caliper_rows
@@ -20,6 +20,8 @@ COLUMNS = {"name": "Name", "width_px": "px", "width_um": "µm", "drawn_length_px
 
 
 class CaliperTab(QWidget):
+    """Draw, rename and delete them."""
+
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._bench, self._session = bench, bench.session
@@ -35,6 +37,7 @@ class CaliperTab(QWidget):
         self._session.opened.connect(self._profile.hide)
 
     def refresh(self) -> None:
+        """List and draw the case's calipers."""
         case = self._session.require()
         self._table.show_rows([[row[column] for column in COLUMNS] for row in caliper_rows(case)])
         width = case.record.measurements.disc_diameter / 150
@@ -46,7 +49,9 @@ class CaliperTab(QWidget):
 
     def _add(self, points: Array) -> None:
         case = self._session.require()
-        calibre = measure_calibre(case.photograph.pixels, points[0], points[-1])
+        calibre = measure_calibre(
+            case.photograph.pixels, points[0], points[-1], optics=self._session.findings.optics
+        )
         taken = {caliper.name for caliper in case.record.calipers}
         name = next(name for number in count(1) if (name := f"Vessel {number}") not in taken)
         self._set(

@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from qtpy.QtWidgets import QComboBox, QWidget
 
+from napari_vesselcrf.case.analysis import segmented
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.metrics import Scores, score
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
-from napari_vesselcrf.gui.session import segmented
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench
 from napari_vesselcrf.gui.widgets import ask_to_open, row, sentence, stack
 from napari_vesselcrf.io.images import read_mask
-from napari_vesselcrf.model.file import SHIPPED_MODELS
+from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
 from napari_vesselcrf.pipeline import Progress
 
 AGREEMENT = "Agreement"
@@ -23,6 +23,8 @@ PREVIOUS, FILE = "the previous run", "a mask file"
 
 
 class Comparison(QWidget):
+    """With the other model, the previous run or a mask file."""
+
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._session, self._canvas = bench.session, bench.canvas
@@ -59,9 +61,11 @@ class Comparison(QWidget):
             return lambda *_: earlier
         if choice == FILE:
             path = ask_to_open(self, "Choose a reference mask", IMAGES, current.photograph.path)
-            return (lambda case, _: read_mask(path, case.fov.shape)) if path else None
+            return (
+                (lambda case, _: read_mask(path, case.fov.shape, kind="vessels")) if path else None
+            )
         return lambda case, progress: np.asarray(
-            segmented(case, choice, "builtin", progress).segmented
+            segmented(case, load_models(choice), "builtin", progress).segmented
         )
 
     def _show(self, labels: Array, scores: Scores) -> None:

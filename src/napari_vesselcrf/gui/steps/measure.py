@@ -5,7 +5,7 @@ from statistics import fmean
 from magicgui.widgets import Container, FloatSpinBox
 from qtpy.QtWidgets import QCheckBox
 
-from napari_vesselcrf.anatomy.calipers import measure_calibre
+from napari_vesselcrf.anatomy.calibre.calipers import measure_calibre
 from napari_vesselcrf.anatomy.lines import length
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
@@ -15,13 +15,14 @@ from napari_vesselcrf.gui.overlays import lines
 from napari_vesselcrf.gui.plots import CalibreProfile, FittedLines
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, Lazy, column, row, sentence
-from napari_vesselcrf.model.file import estimators_of, load_model
 from napari_vesselcrf.pipeline import estimate
 
 SOURCES = {"given": "kept"}
 
 
 class MeasureStep(Step):
+    """Check, draw or move the lines."""
+
     TITLE = "2  Measure"
     LAYERS = (lines.ROLE,)
 
@@ -89,6 +90,7 @@ class MeasureStep(Step):
         self.session.opened.connect(self._profile.hide)
 
     def refresh(self) -> None:
+        """Show the lines, their sources and the parameters."""
         if (case := self.session.case) is None:
             self.advice.setText("Open a photograph first.")
             return
@@ -114,8 +116,7 @@ class MeasureStep(Step):
             f"Calibre: {measured.calibre:.1f} px, {calibre_source}" + f" ({each})" * bool(each)
         )
         self._snap.setText("As drawn" if measured.unsnapped_lines else "Snap to edges")
-        model = load_model(self.session.model)
-        used = overrides or estimate(model, measured)
+        used = overrides or estimate(self.session.models, measured)
         values = (f"{Parameters.model_fields[name].title} {value:.1f}" for name, value in used)
         self._estimates.setText("Parameters: " + ", ".join(values))
         self._override.setChecked(overrides is not None)
@@ -123,7 +124,7 @@ class MeasureStep(Step):
         with self._boxes.changed.blocked():
             self._boxes.update(dict(used))
         if self._expert.title.isChecked():
-            self._fits.chart().show_fits(estimators_of(model), measured, used)
+            self._fits.chart().show_fits(self.session.models.estimators, measured, used)
 
     def _measured(self) -> Measurements:
         return self.session.require().record.measurements
@@ -137,8 +138,9 @@ class MeasureStep(Step):
         self.enter()
 
     def _propose(self) -> None:
+        models = self.session.models
         self.session.compute(
-            lambda case, _: propose(case.photograph.pixels, case.fov),
+            lambda case, _: propose(case.photograph.pixels, case.fov, models),
             lambda _, measured: self._set(measured),
             label="Measuring",
         )
@@ -151,7 +153,10 @@ class MeasureStep(Step):
             return
         if not measured.calibre_lines:
             raise VesselError("Draw a calibre line first.")
-        calibres = [measure_calibre(pixels, *line) for line in measured.calibre_lines]
+        optics = self.session.findings.optics
+        calibres = [
+            measure_calibre(pixels, *line, optics=optics) for line in measured.calibre_lines
+        ]
         self._profile.chart().show_calibre(calibres[-1])
         self._set(
             measured.with_calibre_lines(tuple(c.edges for c in calibres), measured.calibre_lines)

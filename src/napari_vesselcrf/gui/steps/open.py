@@ -10,11 +10,11 @@ from napari.layers import Image
 from qtpy.QtWidgets import QMenu, QPushButton
 
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov
-from napari_vesselcrf.case.file import SUFFIX
+from napari_vesselcrf.case.archive import SUFFIX
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.gui import storage
 from napari_vesselcrf.gui.canvas import OURS
+from napari_vesselcrf.gui.drafts import drafts, drafts_folder
 from napari_vesselcrf.gui.overlays.masks import PaintedMask
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import ask_for_folder, ask_to_open, row, sentence
@@ -26,6 +26,8 @@ IMAGES = "Images (" + " ".join(f"*{s} *{s.upper()}" for s in IMAGE_SUFFIXES) + "
 
 
 class OpenStep(Step):
+    """Open something, and correct its field of view."""
+
     TITLE = "1  Open"
 
     def __init__(self, bench: Bench) -> None:
@@ -66,10 +68,11 @@ class OpenStep(Step):
         self.session.photograph_lost.connect(self._relocate)
 
     def refresh(self) -> None:
+        """Name the photograph, and offer any drafts and layers."""
         case = self.session.case
         advice = "Open a fundus photograph or a saved case, or drop one on the window."
         self.advice.setText(f"Showing {case.photograph.name}." if case else advice)
-        self._drafts.setVisible(any(storage.drafts_folder().glob(f"*{SUFFIX}")))
+        self._drafts.setVisible(any(drafts_folder().glob(f"*{SUFFIX}")))
         self._layers.reset_choices()
         if case and self.canvas.wants(FIELD):
             self._field.show_mask(case.fov)
@@ -82,15 +85,12 @@ class OpenStep(Step):
                 self.adopt(layer)
 
     def adopt(self, layer: Any) -> None:
+        """Open an image layer as the photograph."""
         if layer is None:
             return
-        data, path, kept = (
-            layer.data[0] if layer.multiscale else layer.data,
-            layer.source.path,
-            self.session.kept,
-        )
+        data, path = layer.data[0] if layer.multiscale else layer.data, layer.source.path
         data = getattr(data, "__wrapped__", data)  # napari's proxy is not an array to OpenCV
-        self.session.load(lambda: storage.open_source(_photograph(data, path), None, kept), layer)
+        self.session.open_photograph(lambda: _photograph(data, path), layer)
 
     def _image_layers(self, _: object) -> list[tuple[str, Any]]:
         images = (layer for layer in self.canvas.viewer.layers if isinstance(layer, Image))
@@ -108,7 +108,7 @@ class OpenStep(Step):
 
     def _list_drafts(self) -> None:
         self._draft_menu.clear()
-        for path, name in storage.drafts().items():
+        for path, name in drafts().items():
             self._draft_menu.addAction(
                 name.replace("&", "&&"), lambda path=path: self.session.open(path)
             )
@@ -130,7 +130,7 @@ class OpenStep(Step):
     def _load_field(self) -> None:
         shape = self.session.require().fov.shape
         if path := ask_to_open(self, "Load a field-of-view mask", IMAGES):
-            self._set_field(read_mask(path, shape))
+            self._set_field(read_mask(path, shape, kind="field"))
 
     def _find_field(self) -> None:
         self._set_field(find_fov(self.session.require().photograph.pixels), by_hand=False)
@@ -144,8 +144,6 @@ class OpenStep(Step):
             self._field.show_mask(case.fov)
             raise
         self.session.commit(replace(case.edited(fov_edited=by_hand), fov=fov))
-        if case.segmented is not None:
-            self.session.say("Press Segment again to use the new field of view.")
 
 
 def _photograph(data: Any, path: str | None) -> Photograph:
@@ -162,5 +160,5 @@ def _photograph(data: Any, path: str | None) -> Photograph:
         )
         and data.max() > 16
     ):
-        return Photograph.of_array(data)
+        return replace(Photograph.of_array(data), burnt_in_text=stored.burnt_in_text)
     return stored

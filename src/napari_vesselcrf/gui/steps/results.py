@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from qtpy.QtCore import QSignalBlocker
 from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWidget
 
 from napari_vesselcrf.anatomy.lines import Point
+from napari_vesselcrf.case.analysis import refreshed
 from napari_vesselcrf.case.measures import Measures, measure
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.pages import write_report
@@ -15,9 +17,13 @@ from napari_vesselcrf.gui.overlays.results import CLASSES, SELECTED, ZONES, Resu
 from napari_vesselcrf.gui.steps.calipers import CALIPERS, CaliperTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Table, row, sentence
-from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass, segment_at
-from napari_vesselcrf.morphometry.summary import MEASURES, Summary, readable
+from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
+from napari_vesselcrf.morphometry.figures import used_trunks
+from napari_vesselcrf.morphometry.summary import Summary
+from napari_vesselcrf.morphometry.trees import segment_at
 
+ONE_SEGMENT = "Its branches follow; hold Shift for one segment only."
+CLICK_SLACK = 1 / 15  # DD
 SEGMENT_COLUMNS = {
     "segment": "No.",
     "class": "Class",
@@ -28,13 +34,14 @@ SEGMENT_COLUMNS = {
 
 
 class ResultsStep(Step):
+    """The figures, the vessels behind them, and the exports."""
+
     TITLE = "5  Results"
     LAYERS = (CLASSES, ZONES, SELECTED, CALIPERS)
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._findings = self.session.findings
-        self._layers = ResultLayers(self.canvas, self._findings, self._clicked)
+        self._layers = ResultLayers(self.canvas, self.session.findings, self._clicked)
         self._headline = sentence()
         self._headline.setObjectName("headline")
         self._summary = Table(("Measure", "Value"), 240)
@@ -49,11 +56,15 @@ class ResultsStep(Step):
             self._tabs.addTab(widget, title)
         self._class_tools: dict[VesselClass, QPushButton] = {
             "artery": bench.tool(
-                "Make artery", self._listen, "Click a vessel to make it an artery."
+                "Make artery", self._listen, f"Click a vessel to make it an artery. {ONE_SEGMENT}"
             ),
-            "vein": bench.tool("Make vein", self._listen, "Click a vessel to make it a vein."),
+            "vein": bench.tool(
+                "Make vein", self._listen, f"Click a vessel to make it a vein. {ONE_SEGMENT}"
+            ),
             "excluded": bench.tool(
-                "Exclude", self._listen, "Click a vessel to leave it out of CRAE and CRVE."
+                "Exclude",
+                self._listen,
+                f"Click a vessel to leave it out of CRAE and CRVE. {ONE_SEGMENT}",
             ),
         }
         self._scale = QDoubleSpinBox(
@@ -85,10 +96,11 @@ class ResultsStep(Step):
             row(self._grader, self._note),
             row(self._scale, tables),
         )
-        self._findings.measured.connect(self.refresh_if_active)
+        self.session.findings.measured.connect(self.refresh_if_active)
 
     def refresh(self) -> None:
-        case, measures = self.session.case, self._findings.measures
+        """Show the latest measures."""
+        case, measures = self.session.case, self.session.findings.measures
         if case is None:
             self.advice.setText("Open a photograph first.")
             return
@@ -104,16 +116,14 @@ class ResultsStep(Step):
             self._scale.setValue(case.record.microns_per_pixel or 0)
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
-        elif self.session.stale:
-            self.advice.setText("The measurements have changed: press Segment again.")
-        elif measures.summary.trunks:
+        elif used_trunks(measures.retina):
             self.advice.setText(
                 "Check the yellow vessels, which give the AVR: arteries red, veins blue."
             )
         else:
             self.advice.setText("Arteries are red and veins blue.")
         self._headline.setText(_headline(measures.summary) if measures else "")
-        self._summary.show_rows(_summary_rows(measures.summary) if measures else [])
+        self._summary.show_rows([line[1:] for line in measures.summary.lines()] if measures else [])
         self._summary.resizeRowsToContents()
         rows = segment_rows(measures) if measures else []
         self._segments.show_rows([[row[column] for column in SEGMENT_COLUMNS] for row in rows])
@@ -126,17 +136,17 @@ class ResultsStep(Step):
         self._layers.refresh()
         self._layers.listen()
 
-    def _clicked(self, point: Point) -> None:
-        case, measures = self.session.require(), self._findings.measures
+    def _clicked(self, point: Point, only_segment: bool) -> None:
+        case, measures = self.session.require(), self.session.findings.measures
         kind = next((kind for kind, tool in self._class_tools.items() if tool.isChecked()), None)
-        slack = case.record.measurements.disc_diameter / 15
-        index = segment_at(measures.graph, point, slack) if measures else None
+        index = segment_at(measures.graph, point, CLICK_SLACK) if measures else None
         if measures is None or index is None:
             if kind:
                 raise VesselError("There is no vessel there; click on one.")
         elif kind:
             points = measures.graph.segments[index].points
-            edit = ClassEdit(point=points[len(points) // 2].tolist(), kind=kind)
+            scope: Literal["segment", "vessel"] = "segment" if only_segment else "vessel"
+            edit = ClassEdit(point=points[len(points) // 2].tolist(), kind=kind, scope=scope)
             self.session.commit(case.edited(class_edits=(*case.record.class_edits, edit)))
         else:
             self._tabs.setCurrentWidget(self._segments)
@@ -144,7 +154,7 @@ class ResultsStep(Step):
             self._layers.select(index)
 
     def _show_segment(self, index: int) -> None:
-        if measures := self._findings.measures:
+        if measures := self.session.findings.measures:
             segment, diameter = (
                 measures.graph.segments[index],
                 measures.case.record.measurements.disc_diameter,
@@ -168,10 +178,13 @@ class ResultsStep(Step):
         self.session.commit(case, undoable=False)
 
     def _export(self, ending: str, write: Callable[[Path, Measures], None]) -> None:
-        case, previous = self.session.require(segmented=True), self._findings.measures
+        case, previous = self.session.require(segmented=True), self.session.findings.measures
+        models = self.session.models_for(case)
         self.enter()
         self.export(
-            ending, f"*{Path(ending).suffix}", lambda path: write(path, measure(case, previous))
+            ending,
+            f"*{Path(ending).suffix}",
+            lambda path: write(path, measure(refreshed(case, models), previous)),
         )
 
     def _export_calipers(self) -> None:
@@ -180,13 +193,13 @@ class ResultsStep(Step):
 
 
 def _headline(summary: Summary) -> str:
-    if "avr" in summary.reasons:
-        return f"No AVR: {summary.reasons['avr']}."
-    avr, crae, crve = (readable(summary.values[name]) for name in ("avr", "crae_um", "crve_um"))
-    return f"AVR {avr}   CRAE {crae} µm   CRVE {crve} µm\nScale: {summary.values['scale_source']}"
-
-
-def _summary_rows(summary: Summary) -> list[tuple[str, object]]:
-    return [
-        (title, summary.reasons.get(name, summary.values[name])) for name, title in MEASURES.items()
-    ]
+    if "avr" not in summary.reasons:
+        avr, crae, crve = map(summary.text, ("avr", "crae_um", "crve_um"))
+        return (
+            f"AVR {avr}\nCRAE {crae} µm   CRVE {crve} µm\nScale: {summary.values['scale_source']}"
+        )
+    temporal = "" if "avr_temporal" in summary.reasons else summary.text("avr_temporal")
+    return (
+        f"Temporal AVR {temporal}\n" * bool(temporal)
+        + f"No standard AVR: {summary.reasons['avr']}."
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from napari.layers import Points
 
 from napari_vesselcrf.anatomy.lines import as_line, check_inside
-from napari_vesselcrf.case.case import Decision
+from napari_vesselcrf.case.record import Decision
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
@@ -22,6 +22,8 @@ MARKS, PREVIEW = "Reflex failures", "Repair preview"
 
 
 class ReviewStep(Step):
+    """The list of failures, and the correcting tools."""
+
     TITLE = "4  Review"
     LAYERS = (VESSELS, MARKS, PREVIEW)
 
@@ -72,6 +74,7 @@ class ReviewStep(Step):
         self.session.opened.connect(self._forget)
 
     def refresh(self) -> None:
+        """List the failures that are still open."""
         case, failures = self.session.case, self.session.findings.open_failures
         unchanged = failures == self._failures and (
             not failures or self.canvas.get(PREVIEW) is not None
@@ -100,9 +103,11 @@ class ReviewStep(Step):
             self._table.select(self._index)
 
     def next(self) -> None:
+        """Go to the next failure."""
         self._step(1)
 
     def previous(self) -> None:
+        """Go to the previous failure."""
         self._step(-1)
 
     def _step(self, direction: int) -> None:

@@ -5,23 +5,26 @@ from typing import get_args
 from napari.layers import Image
 from qtpy.QtWidgets import QComboBox
 
+from napari_vesselcrf.case.analysis import refreshed, unary_of, with_imported_mask
 from napari_vesselcrf.case.case import Case
-from napari_vesselcrf.core.arrays import Mask, Plane
-from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.case.record import IMPORTED
+from napari_vesselcrf.core.arrays import Plane, sigmoid
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.gui.steps.open import IMAGES
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, ask_to_open, row, sentence
 from napari_vesselcrf.io.images import read_mask, write_mask
-from napari_vesselcrf.model.file import identity, load_model
-from napari_vesselcrf.morphometry.classes import ArteryMap
-from napari_vesselcrf.pipeline import Progress, estimate, feature_maps, segment_measured
+from napari_vesselcrf.io.names import legible
+from napari_vesselcrf.model.file import load_model, load_models
+from napari_vesselcrf.pipeline import Progress, estimate, segment_measured, working_view
 
 MODELS = {"network": "Network (most accurate)", "paper": "Paper (Orlando et al. 2017)"}
-IMPORTED = "imported mask"
+PROBABILITY, UNARY = "Probability", "Probability before the CRF"
 
 
 class SegmentStep(Step):
+    """Make, import or save the mask."""
+
     TITLE = "3  Segment"
     LAYERS = (VESSELS,)
 
@@ -53,6 +56,7 @@ class SegmentStep(Step):
         self._choose()
 
     def refresh(self) -> None:
+        """Say whether the mask is up to date, and how good the photograph is."""
         case = self.session.case
         quality = case.record.quality if case else ""
         self._quality.setText(f"Image quality: {quality}.")
@@ -62,8 +66,8 @@ class SegmentStep(Step):
                 "Press Segment to find the vessels." if case else "Open a photograph first."
             )
             return
-        chosen = identity(load_model(self.session.model))
-        if self.session.stale or case.record.model not in (chosen, IMPORTED):
+        chosen = self.session.models.vessels.identity
+        if case.stale or case.record.model not in (chosen, IMPORTED):
             self.advice.setText(
                 "The settings have changed: press Segment again. Your corrections are kept."
             )
@@ -73,23 +77,24 @@ class SegmentStep(Step):
             )
 
     def _choose(self) -> None:
-        self.session.model = self._models.currentData()
+        self.session.models = load_models(self._models.currentData())
         self.session.engine = self._engines.currentText()
         self._maps.clear()
-        self._maps.addItems(["Probability", *load_model(self.session.model).map_labels])
+        self._maps.addItems([PROBABILITY, UNARY, *self.session.models.vessels.map_labels])
         self.refresh()
 
     def _load_model(self) -> None:
         if path := ask_to_open(self, "Load a model", "Models (*.json *.onnx)"):
-            self._models.addItem(path.name, load_model(path))
+            self._models.addItem(legible(path.name), load_model(path))
             self._models.setCurrentIndex(self._models.count() - 1)
 
     def _save_mask(self) -> None:
         case = self.session.require(segmented=True)
+        models = self.session.models_for(case)
         self.export(
             "_vessels.png",
             "PNG (*.png);;TIFF (*.tif *.tiff)",
-            lambda path: write_mask(path, case.vessels),
+            lambda path: write_mask(path, refreshed(case, models).vessels),
         )
 
     def _import_mask(self) -> None:
@@ -97,35 +102,29 @@ class SegmentStep(Step):
         if not (path := ask_to_open(self, "Import a vessel mask", IMAGES, near)):
             return
 
-        def work(case: Case, _: Progress) -> tuple[Mask, ArteryMap]:
-            diameter = case.record.measurements.disc_diameter
-            mask = read_mask(path, case.fov.shape)
-            if mask[case.fov].mean() > 0.5:
-                raise VesselError(f"{path.name} is mostly white; vessels must be white on black.")
-            return mask, ArteryMap.predicted(case.photograph.pixels, case.fov, diameter)
+        models = self.session.models
 
-        def done(case: Case, imported: tuple[Mask, ArteryMap]) -> None:
-            self.session.commit(
-                case.with_mask(*imported, model=IMPORTED, parameters=None, edited=True)
-            )
+        def work(case: Case, _: Progress) -> Case:
+            return with_imported_mask(case, read_mask(path, case.fov.shape, kind="vessels"), models)
+
+        def done(case: Case, imported: Case) -> None:
+            self.session.commit(case.with_mask_of(imported).edited())
 
         self.session.compute(work, done, key="segment", label="Importing")
 
     def _add_map(self) -> None:
-        name, model, engine = (
-            self._maps.currentText(),
-            load_model(self.session.model),
-            self.session.engine,
-        )
+        name, models, engine = self._maps.currentText(), self.session.models, self.session.engine
 
         def work(case: Case, progress: Progress) -> Plane:
-            measured = case.record.measurements
-            inputs = (case.photograph.pixels, case.fov, measured, model)
-            parameters = case.record.overrides or estimate(model, measured)
-            if name == "Probability":
-                return segment_measured(*inputs, parameters, engine, progress).probability
-            frame, maps = feature_maps(*inputs, parameters)
-            return frame.restore(maps[name])
+            inputs = (case.photograph.pixels, case.fov, case.record.measurements)
+            parameters = case.record.overrides or estimate(models, case.record.measurements)
+            if name == PROBABILITY:
+                return segment_measured(*inputs, models, parameters, engine, progress).probability
+            if name == UNARY:
+                view, unary = unary_of(case, models)
+                return view.frame.restore(sigmoid(unary.score))
+            view, scaled = working_view(*inputs, models.vessels.working_disc, parameters)
+            return view.frame.restore(models.vessels.maps(view, scaled)[name])
 
         def done(_: Case, plane: Plane) -> None:
             layer = self.canvas.layer(name, lambda: Image(plane, name=name, colormap="viridis"))

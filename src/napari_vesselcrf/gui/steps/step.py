@@ -11,7 +11,9 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.overlays.shapes import Pen
 from napari_vesselcrf.gui.session import Session
+from napari_vesselcrf.gui.storage import case_beside
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence, stack
+from napari_vesselcrf.io.names import legible
 
 VESSELS = "Vessels"
 
@@ -26,6 +28,7 @@ class Bench:
     tools: QButtonGroup  # at most one is down
 
     def put_tools_down(self) -> None:
+        """Release every tool button, and give the mouse back to panning."""
         for tool in self.tools.buttons():
             tool.setChecked(False)
         self.canvas.put_tools_down()
@@ -42,6 +45,7 @@ class Bench:
         return run
 
     def button(self, text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
+        """A button whose bad input becomes a sentence."""
         button = QPushButton(text)
         button.setToolTip(tip)
         button.clicked.connect(self.guarded(action))
@@ -65,6 +69,8 @@ class Bench:
 
 
 class Step(QWidget):
+    """One section of the panel."""
+
     entered = Signal(object)
     TITLE = ""
     LAYERS: Sequence[str] = ()  # those on show during the step
@@ -79,6 +85,7 @@ class Step(QWidget):
         self.advice = sentence()
 
     def assemble(self, main: QPushButton, *body: QWidget) -> None:
+        """Lay out the main button beside the heading, and the rest below."""
         main.setObjectName("main")
         main.setFixedWidth(150)
         self.body = column(self.advice, *body)
@@ -86,31 +93,30 @@ class Step(QWidget):
 
     @property
     def active(self) -> bool:
+        """Whether this is the step that is open."""
         return not self.body.isHidden()
 
     def enter(self) -> None:
+        """Ask the panel to open this step."""
         self.entered.emit(self)
 
     def refresh(self) -> None:
         """Bring the body and the step's layers up to date. Only called while it is active."""
 
     def refresh_if_active(self) -> None:
+        """A closed step is refreshed when it is opened."""
         if self.active:
             self.refresh()
 
     def export(self, ending: str, patterns: str, write: Callable[[Path], object]) -> None:
         """Ask where, then write off the GUI thread."""
-        near = (
-            self.session.home
-            or self.session.require().photograph.path
-            or Path.home() / "photograph"
-        )
+        photograph = self.session.require().photograph.path
+        near = self.session.home or case_beside(photograph or Path.home() / "photograph")
         if path := ask_to_save(self, "Export", near.with_name(near.stem + ending), patterns):
-            photograph = self.session.require().photograph.path
             if photograph and path.exists() and photograph.exists() and path.samefile(photograph):
                 raise VesselError("That is the photograph itself; choose another name.")
             self.session.disk.submit(
                 lambda _: write(path),
-                lambda _: self.session.say(f"Saved {path.name}."),
+                lambda _: self.session.say(f"Saved {legible(path.name)}."),
                 label="Saving",
             )

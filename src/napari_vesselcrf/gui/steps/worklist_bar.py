@@ -14,6 +14,8 @@ from napari_vesselcrf.gui.worklist import Worklist
 
 
 class WorklistBar(QWidget):
+    """Hidden until a folder is opened."""
+
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.worklist = worklist = Worklist(bench.session)
@@ -75,6 +77,4 @@ class WorklistBar(QWidget):
 
     def _title(self, index: int) -> str:
         entries, mark = self.worklist.entries, self.worklist.marks[index]
-        return f"{index + 1}/{len(entries)} {entries[index].source.name}" + f" ({mark})" * bool(
-            mark
-        )
+        return f"{index + 1}/{len(entries)} {entries[index].label}" + f" ({mark})" * bool(mark)

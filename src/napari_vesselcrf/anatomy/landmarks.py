@@ -1,0 +1,110 @@
+"""Find the optic disc and the fovea: once in the whole field, then the disc again close up."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from napari_vesselcrf.anatomy.disc import Disc, outline_disc
+from napari_vesselcrf.anatomy.fov import fov_width
+from napari_vesselcrf.anatomy.lines import Point
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, erode, sigmoid, window_around
+from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.model.roles import AnatomyModel
+from napari_vesselcrf.model.view import View
+
+SURE = 0.8  # confidence below which a disc may be a lesion
+CLOSE_UP_REACH = 1.75  # DD
+FOVEA_DISTANCES = (1.4, 4.6)  # DD from the disc's centre; small myopic discs reach the upper end
+FOVEA_PEAK = 0.15
+PLAIN_SIDE = 0.25  # least contrast between the temporal and the nasal side, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """In pixels of the photograph. ``disc`` is the likeliest one, however doubtful."""
+
+    disc: Disc | None = None
+    confidence: float = 0.0
+    fovea: Point | None = None
+    side: Point | None = None  # unit vector towards the fovea, told from the disc alone
+
+    @property
+    def sure_disc(self) -> Disc | None:
+        """The disc, unless it may be a lesion."""
+        return self.disc if self.confidence >= SURE else None
+
+
+def find_landmarks(image: Rgb, fov: Mask, model: AnatomyModel) -> Landmarks:
+    """Find the disc, the fovea and the temporal side; each is None if it is not plain."""
+    field = fov_width(fov)
+    overview = View.of_field(image, fov, model.overview_field / field)
+    maps = model.landmarks(overview, flips=2)
+    disc, confidence = _disc_in(overview, maps.disc, level=0.25)
+    for _ in range(2):  # the second close-up no longer depends on how rough the first look was
+        if disc is not None:
+            size = float(np.clip(disc.diameter, field / 14, field / 1.2))
+            disc, confidence = _close_up(image, fov, model, disc.centre, size)
+    if disc is not None and not _is_plausible(disc, fov):
+        disc, confidence = None, 0.0
+    sure = disc if confidence >= SURE else None
+    fovea = _fovea_in(overview, maps.fovea, sure)
+    side = _side_in(overview, maps.temporal, sure) if sure else None
+    return Landmarks(disc, confidence, fovea, side)
+
+
+def _close_up(
+    image: Rgb, fov: Mask, model: AnatomyModel, centre: Point, size: float
+) -> tuple[Disc | None, float]:
+    reach = np.full(2, CLOSE_UP_REACH * size)
+    window = window_around(centre - reach, centre + reach, fov.shape)
+    if min(fov[window].shape) < size / 2:  # a nearly straight outline puts its centre far away
+        return None, 0.0
+    view = View.of(image, fov, Frame.of(fov.shape, window, model.working_disc / size))
+    return _disc_in(view, model.landmarks(view, flips=2).disc, level=0.5)
+
+
+def _disc_in(view: View, logits: Plane, level: float) -> tuple[Disc | None, float]:
+    disc, confidence = outline_disc(sigmoid(logits), view.fov, level)
+    if disc is None:
+        return None, 0.0
+    row, column = view.frame.to_photograph(np.array(disc.centre)).tolist()
+    return Disc(centre=(row, column), diameter=disc.diameter * view.frame.step.mean()), confidence
+
+
+def _is_plausible(disc: Disc, fov: Mask) -> bool:
+    outside = np.abs(np.clip(disc.centre, 0, fov.shape) - disc.centre).max()
+    return 1 / 18 < disc.diameter / fov_width(fov) < 0.9 and outside <= disc.diameter / 3
+
+
+def _offsets(view: View, disc: Disc) -> Array:
+    """Each pixel's (row, column) from the disc's centre, in disc diameters."""
+    grid = view.frame.to_photograph(np.moveaxis(np.indices(view.fov.shape), 0, -1))
+    return (grid - disc.centre) / disc.diameter
+
+
+def _fovea_in(view: View, logits: Plane, disc: Disc | None) -> Point | None:
+    belief = cv2.GaussianBlur(sigmoid(logits), (0, 0), 1) * view.fov
+    if disc is not None:
+        distance = np.linalg.norm(_offsets(view, disc), axis=-1)
+        belief *= (distance > FOVEA_DISTANCES[0]) & (distance < FOVEA_DISTANCES[1])
+    peak = np.unravel_index(belief.argmax(), belief.shape)
+    if belief[peak] < FOVEA_PEAK or not erode(view.fov, 3)[peak]:  # or it may lie past the edge
+        return None
+    excess = belief - 0.5 * belief[peak]
+    regions = cv2.connectedComponents((excess > 0).view(np.uint8))[1]
+    summit = regions == regions[peak]
+    centre = np.average(np.argwhere(summit), axis=0, weights=excess[summit])
+    row, column = view.frame.to_photograph(centre).tolist()
+    return row, column
+
+
+def _side_in(view: View, logits: Plane, disc: Disc) -> Point | None:
+    offsets = _offsets(view, disc)
+    near = (np.linalg.norm(offsets, axis=-1) < 1.2) & view.fov
+    plane = np.column_stack([offsets[near], np.ones(near.sum())])
+    slope = np.linalg.lstsq(plane, sigmoid(logits[near]))[0][:2]
+    if (steepness := np.linalg.norm(slope)) < PLAIN_SIDE:
+        return None
+    row, column = (slope / steepness).tolist()
+    return row, column

@@ -1,0 +1,167 @@
+"""The one writer of an output folder, for the command line and the panel alike.
+
+A row is set to pending before its files change, so no interruption leaves it over other files.
+A file that is not as we wrote it is never replaced, only renamed.
+"""
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from napari_vesselcrf.batch.ledger import ANY_DIGEST, FILE_NAME, Ledger
+from napari_vesselcrf.batch.outputs import Outputs, Staged
+from napari_vesselcrf.case.archive import SUFFIX, Archive
+from napari_vesselcrf.case.writer import OTHER_VERSION, locked, remove, store, stored
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.export.pages import write_page
+from napari_vesselcrf.export.rows import PENDING, RESULT_COLUMNS, Row, persons_cells
+from napari_vesselcrf.io.files import PARTIAL, checksum, partial_file, reporting_write_errors
+from napari_vesselcrf.io.tables import write_table
+
+TABLE, OVERVIEW = "results.csv", "overview.html"
+THUMBNAILS_PER_PAGE = 500
+ABANDONED_AFTER = 3600  # seconds
+_OUR_MARKS = {TABLE: b"file,status,message,", OVERVIEW: b"<title>Overview: "}
+
+
+def publish(
+    ledger: Ledger, stem: str, staged: Staged, recipe: str = "", seen: Collection[str] = ()
+) -> Path | None:
+    """Take in a case with its files and its row.
+
+    Returns
+    -------
+    Path or None
+        Where work that was there, and whose fingerprint was not ``seen``, now is.
+    """
+    assert staged.case is not None
+    outputs = Outputs(ledger.folder, stem)
+    try:
+        with locked(ledger.folder):
+            present, archive = stored(outputs.case), Archive.read(staged.case)
+            with ledger.changing():
+                ledger.record(stem, PENDING)
+            other = None if _is_same_work(present, archive) else store(outputs.case, archive, seen)
+            _replace_files(ledger, outputs.names, staged.files)
+            with ledger.changing():
+                ledger.record(stem, staged.row, recipe, staged.checksum)
+            return other
+    finally:
+        staged.discard()
+
+
+def publish_failure(ledger: Ledger, stem: str, row: Row) -> None:
+    """Record a failure. The files of an earlier result go, unless a person worked on it."""
+    with locked(ledger.folder):
+        with ledger.changing():
+            with suppress(VesselError):
+                if present := stored(Outputs(ledger.folder, stem).case):
+                    row = {**row, **persons_cells(present.document.record)}
+            ledger.record(stem, row)
+        discard_outputs(ledger, stem)
+
+
+def discard_outputs(ledger: Ledger, stem: str) -> bool:
+    """Delete an entry's files, and say so; not if its case holds work or cannot be read."""
+    outputs = Outputs(ledger.folder, stem)
+    with suppress(VesselError):
+        remove(outputs.case, seen=())
+    if outputs.case.exists():
+        return False
+    _replace_files(ledger, outputs.names, {})
+    return True
+
+
+def write_summaries(ledger: Ledger, unsettled: Collection[str] = ()) -> None:
+    """Write results.csv and the overview. Entries whose stems are ``unsettled`` show as pending."""
+    with locked(ledger.folder):
+        total, others = len(ledger), _other_versions(ledger.folder)
+
+        def rows(doubtful_first: bool) -> Iterator[Row]:
+            for row in ledger.rows(doubtful_first):
+                if row["output"] in unsettled:
+                    row = {**PENDING, "file": row["file"], "output": row["output"]}
+                if other := others.get(str(row["output"])):
+                    row = {
+                        **row,
+                        "message": f"{row['message']} Another version is in {other}.".strip(),
+                    }
+                yield row
+
+        later = range(2, (total - 1) // THUMBNAILS_PER_PAGE + 2)
+        pages = [OVERVIEW, *(f"overview_{number}.html" for number in later)]
+        files, ranked = {name: partial_file(ledger.folder) for name in (*pages, TABLE)}, rows(True)
+        try:
+            for page in pages:
+                shown = list(islice(ranked, THUMBNAILS_PER_PAGE))
+                write_page(files[page], "overview.html", rows=shown, pages=pages, total=total)
+            write_table(files[TABLE], RESULT_COLUMNS, rows(False))
+            _replace_files(ledger, list(files), files)
+        finally:
+            for path in files.values():
+                path.unlink(missing_ok=True)
+
+
+def check_folder_is_free(folder: Path) -> None:
+    """Refuse to start a ledger in a folder where the user has a results.csv of their own."""
+    for name, mark in _OUR_MARKS.items():
+        path = folder / name
+        if path.is_file() and not (folder / FILE_NAME).exists():
+            with reporting_write_errors(path), path.open("rb") as stream:
+                is_ours = mark in stream.read(1000)
+            if not is_ours:
+                raise VesselError(
+                    f"{folder} already has a {name} that vesselcrf did not write; choose another "
+                    "folder for the results, or rename that file."
+                )
+
+
+def sweep(folder: Path) -> None:
+    """Delete the unfinished files of runs that were killed."""
+    for path in folder.glob(f".*{PARTIAL}"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > ABANDONED_AFTER:
+                path.unlink()
+
+
+def _is_same_work(present: Archive | None, new: Archive) -> bool:
+    """A person's case is written again only if it changed, or its photograph moved."""
+    if present is None or not present.document.record.holds_work:
+        return False
+    in_place = present.document.photograph == new.document.photograph
+    return in_place and present.fingerprint == new.fingerprint
+
+
+def _replace_files(ledger: Ledger, names: list[str], new: Mapping[str, Path]) -> None:
+    """Each of ``names`` gets its ``new`` contents, or is deleted if it has none."""
+    claims = {name: [checksum(path)] for name, path in new.items()}
+    for name in names:
+        path = ledger.folder / name
+        with reporting_write_errors(path):
+            if not path.is_file():
+                continue
+            digest = checksum(path)
+            is_ours = {digest, ANY_DIGEST} & {*ledger.digests(name), *claims.get(name, ())}
+            if is_ours and name in new:
+                claims[name].append(digest)  # until the new file is in its place
+            elif is_ours:
+                path.unlink()
+            elif name in new:
+                path.replace(path.with_name(f"{OTHER_VERSION[1:]}{digest[:8]}.{path.name}"))
+    with ledger.changing():
+        ledger.claim(claims)
+    for name, partial in new.items():
+        path = ledger.folder / name
+        with reporting_write_errors(path):
+            path.parent.mkdir(exist_ok=True)
+            partial.replace(path)
+
+
+def _other_versions(folder: Path) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for path in sorted(folder.glob(f"*{OTHER_VERSION}*{SUFFIX}")):
+        stem = path.name.rpartition(OTHER_VERSION)[0]
+        found[stem] = ", ".join(filter(None, [found.get(stem), path.name]))
+    return found

@@ -1,0 +1,99 @@
+"""Measure the calibre at stations along every segment, on the photograph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from napari_vesselcrf.anatomy.calibre.optics import (
+    USUAL_BLUR,
+    WORST_MISFIT,
+    Optics,
+    estimate_optics,
+)
+from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
+from napari_vesselcrf.anatomy.disc import Disc
+from napari_vesselcrf.core import curves
+from napari_vesselcrf.core.arrays import Array, Mask, Plane
+from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
+from napari_vesselcrf.morphometry.regions import Region, in_view, radii
+
+# Lengths are in disc diameters.
+POINT = POINT_SPACING / SKELETON_DISC
+AVERAGED = 0.1
+SPACING, CLOSE_SPACING = 0.3, 0.045
+CLOSELY_MEASURED = Region("around zone B", 0.7, 1.9)
+THINNEST_CLOSELY_MEASURED = 0.014
+BLUR_STATIONS, FEWEST_BLUR_STATIONS = 160, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Stations:
+    """The places with a clean profile, in the order of their segments. Lengths are in pixels."""
+
+    optics: Optics | None  # None when there were too few vessels to tell
+    segments: Array
+    centres: Array
+    normals: Array
+    widths: Array
+    errors: Array  # of each width, as a share of it
+
+    def on(self, segments: Sequence[int]) -> Array:
+        """The indices of those on these segments."""
+        starts, stops = (
+            np.searchsorted(self.segments, segments, side) for side in ("left", "right")
+        )
+        return np.concatenate([np.arange(*span) for span in zip(starts, stops, strict=True)])
+
+
+def measure_stations(
+    graph: Graph, green: Plane, vessels: Mask, fov: Mask, disc: Disc | None
+) -> Stations:
+    """Estimate the blur from the wide vessels near the disc, then fit every profile without it."""
+    if not graph.segments:
+        points, numbers = np.empty((0, 2)), np.empty(0)
+        return Stations(None, numbers.astype(int), points, points, numbers, numbers)
+    diameter = graph.segments[0].disc_diameter
+    owners, points, normals, near_disc = _stretches(graph, disc)
+    rough = np.array([segment.mask_width for segment in graph.segments])[owners]
+    profiles = Profiles.along(green, points, normals, rough, MARGIN * diameter, vessels)
+    reach = profiles.normals * profiles.positions[:, -1:]
+    whole = in_view(profiles.centres + reach, fov) & in_view(profiles.centres - reach, fov)
+    owners, profiles, near_disc = owners[whole], profiles[whole], near_disc[whole]
+    optics, known = Optics.usual(USUAL_BLUR * diameter), len(profiles) >= FEWEST_BLUR_STATIONS
+    if known:
+        telling = np.argsort(-profiles.rough_widths * (1 + near_disc), kind="stable")
+        optics = estimate_optics(profiles[telling[: 2 * BLUR_STATIONS : 2]], optics)
+    fits = optics.fit(profiles)
+    clean = (fits.misfit < WORST_MISFIT) & (np.abs(fits.offset) < 0.5 * profiles.rough_widths)
+    centres = profiles.centres + fits.offset[:, None] * profiles.normals
+    columns = (owners, centres, profiles.normals, fits.width, fits.width_error)
+    return Stations(optics if known else None, *(column[clean] for column in columns))
+
+
+def _stretches(graph: Graph, disc: Disc | None) -> tuple[Array, Array, Array, Array]:
+    """Each station's segment, the points and normals averaged, and whether it is near the disc."""
+    segments = graph.segments
+    counts = np.array([len(segment.points) for segment in segments])
+    owners, starts = np.repeat(np.arange(len(counts)), counts), counts.cumsum() - counts
+    points = np.concatenate([segment.points for segment in segments])
+    normals = np.concatenate([curves.normals(segment.points) for segment in segments])
+    widths = np.array([segment.mask_width / segment.disc_diameter for segment in segments])
+    # Beside a junction a profile takes in the other vessel.
+    clear = np.minimum((0.5 * widths / POINT).round().astype(int), (counts - 1) // 2)
+    first, last = (starts + clear)[owners], (starts + counts - 1 - clear)[owners]
+    index = np.arange(len(points))
+    near_disc = CLOSELY_MEASURED.holds(radii(points, disc)) if disc else index < 0
+    close = near_disc & (widths[owners] > THINNEST_CLOSELY_MEASURED)
+    spacing = np.where(close, round(CLOSE_SPACING / POINT), round(SPACING / POINT))
+    chosen = (index >= first) & (index <= last) & ((index - (first + last) // 2) % spacing == 0)
+    half = round(AVERAGED / POINT / 2)
+    spans = np.add.outer(index[chosen], np.arange(-half, half + 1))
+    spans = spans.clip(first[chosen, None], last[chosen, None])
+    return owners[chosen], points[spans], normals[spans], near_disc[chosen]
+
+
+def typical_width(widths: Array) -> float | None:
+    """The mean of the middle half, which a fork or a crossing cannot pull."""
+    ordered, trim = np.sort(widths), (len(widths) + 1) // 4
+    return float(ordered[trim : len(ordered) - trim].mean()) if len(ordered) else None

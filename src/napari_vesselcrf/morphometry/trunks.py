@@ -1,0 +1,122 @@
+"""The vessels that cross zone B, each counted once, with their widths there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from napari_vesselcrf.anatomy.disc import Disc
+from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.graph import Graph
+from napari_vesselcrf.morphometry.regions import ZONE_B, in_view, radii
+from napari_vesselcrf.morphometry.stations import CLOSELY_MEASURED, Stations, typical_width
+from napari_vesselcrf.morphometry.trees import Trees, Vessel
+
+# Radii and lengths are in disc diameters.
+COUNTED_AT = 1.15  # a vessel that forks sooner is counted as its branches
+LATEST_START = 1.4
+SHORTEST = 0.15  # radially
+MAJOR_BRANCH = 0.6  # of its parent's width
+ENOUGH_STATIONS = 4
+HEADING_RADIUS = 2.2
+
+
+@dataclass(frozen=True, eq=False)
+class Trunk:
+    """One vessel in zone B. Lengths are in pixels."""
+
+    vessel: int
+    tree: int
+    kind: VesselClass
+    probability: float  # that its class is right
+    width: float  # only the mask's, if it has no ``stations``
+    error: float  # of the width, as a share of it
+    stations: Array  # indices
+    points: Array  # the stretch that was measured
+    heading: Array  # unit vector from the disc to where it is going
+
+
+def find_trunks(
+    graph: Graph,
+    trees: Trees,
+    stations: Stations,
+    fov: Mask,
+    disc: Disc,
+    counted_at: float = COUNTED_AT,
+) -> list[Trunk]:
+    """Every artery and vein that crosses the circle ``counted_at``, the widest first."""
+    reach = [radii(vessel.points, disc) for vessel in trees.vessels]
+    trunks = []
+    for index, vessel in enumerate(trees.vessels):
+        if vessel.kind == "excluded" or not _is_counted(
+            vessel, reach[index], fov, disc, counted_at
+        ):
+            continue
+        mask_width = _mask_width(graph, vessel, disc)
+        forks = [
+            float(reach[child][0])
+            for child in trees.children[index]
+            if np.ptp(reach[child]) > SHORTEST
+            and graph.segments[trees.vessels[child].segments[0]].mask_width
+            > MAJOR_BRANCH * mask_width
+        ]
+        low = max((fork for fork in forks if fork <= counted_at), default=0)
+        high = min((fork for fork in forks if fork > counted_at), default=np.inf)
+        own = _in_or_beside_zone(stations, vessel, disc, low, high)
+        widths = stations.widths[own]
+        span = radii(stations.centres[own], disc) if len(own) else [ZONE_B.inner, ZONE_B.outer]
+        measured = (reach[index] > min(span) - 0.03) & (reach[index] < max(span) + 0.03)
+        heading = vessel.points[np.abs(reach[index] - HEADING_RADIUS).argmin()] - disc.centre
+        trunks.append(
+            Trunk(
+                vessel=index,
+                tree=trees.root_of(index),
+                kind=vessel.kind,
+                probability=vessel.probability,
+                width=typical_width(widths) or mask_width,
+                error=_error(widths, stations.errors[own]),
+                stations=own,
+                points=vessel.points[measured],
+                heading=heading / np.linalg.norm(heading),
+            )
+        )
+    return sorted(trunks, key=lambda trunk: -trunk.width)
+
+
+def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at: float) -> bool:
+    if reach[0] > (LATEST_START if vessel.parent is None else counted_at):
+        return False
+    if reach.max() > counted_at:
+        return bool(np.ptp(reach.clip(CLOSELY_MEASURED.inner, CLOSELY_MEASURED.outer)) > SHORTEST)
+    # One that runs out of view, or fades, just short of the circle would have crossed it.
+    beyond = disc.centre + (vessel.points[-1:] - disc.centre) * (1 + 0.1 / max(reach[-1], 0.1))
+    least = ZONE_B.inner if in_view(beyond, fov)[0] else CLOSELY_MEASURED.inner + 0.1
+    return bool(reach[-1] > least and np.ptp(reach) > SHORTEST)
+
+
+def _mask_width(graph: Graph, vessel: Vessel, disc: Disc) -> float:
+    segments = [graph.segments[index] for index in vessel.segments]
+    widths = np.repeat([s.mask_width for s in segments], [len(s.points) for s in segments])
+    distance = np.abs(radii(vessel.points, disc) - (ZONE_B.inner + ZONE_B.outer) / 2)
+    return float(np.median(widths[distance < distance.min() + 0.25]))
+
+
+def _in_or_beside_zone(
+    stations: Stations, vessel: Vessel, disc: Disc, low: float, high: float
+) -> Array:
+    """Those in zone B between two forks, and the nearest others if those are too few."""
+    own = stations.on(vessel.segments)
+    radius = radii(stations.centres[own], disc)
+    own, radius = (column[CLOSELY_MEASURED.holds(radius)] for column in (own, radius))
+    if (between := (radius > low) & (radius < high)).sum() >= 2:
+        own, radius = own[between], radius[between]
+    outside = np.maximum(ZONE_B.inner - radius, radius - ZONE_B.outer)
+    return np.sort(own[np.argsort(outside)[: max(ENOUGH_STATIONS, (outside <= 0).sum())]])
+
+
+def _error(widths: Array, errors: Array) -> float:
+    """Neighbouring stations overlap, so only every second one is news."""
+    if not len(widths):
+        return 0.25
+    scatter = np.mean(np.abs(np.log(widths / np.median(widths)))) * 1.25
+    return float(np.hypot(scatter, np.median(errors)) / np.sqrt(1 + len(widths) / 2))
