@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import erf
 
 from napari_vesselcrf.anatomy.measurements import Measurements
@@ -34,12 +35,25 @@ def across(size, degrees):
     return (np.moveaxis(np.indices((size, size)), 0, -1) - size / 2 - 0.3) @ normal, normal
 
 
-def straight_vessel(width, degrees, reflex=0.0, blur=1.0, noise=2.0, seed=0):
-    """A photograph, and a rough line across its vessel: slanted, and off centre."""
+def straight_vessel(width, degrees, reflex=0.0, blur=1.0, noise=2.0, seed=0, roundness=0, gap=None):
+    """A photograph, and a rough line across its vessel: slanted, and off centre.
+
+    Before the blur, the vessel is (1 − (x/r)²)^roundness and ``width`` wide at half depth. With a
+    ``gap``, a wider and darker vessel runs that many pixels from its foot.
+    """
+    x = np.arange(-120, 120, 0.05)
+    foot = width / 2 / np.sqrt(1 - 0.5 ** (1 / roundness)) if roundness else width / 2
+
+    def shape(centre, foot):
+        return np.clip(1 - ((x - centre) / foot) ** 2, 0, 1) ** roundness * (abs(x - centre) < foot)
+
+    profile, beyond = shape(0, foot) - reflex * streak(x, width), 0.9 * width + 4
+    if gap is not None:
+        profile, beyond = profile + 1.2 * shape(2.25 * foot + gap, 1.25 * foot), 0.55 * width + 1
     distance, normal = across(160, degrees)
-    image = photograph(band(distance, width, blur) - reflex * streak(distance, width), noise, seed)
+    darkness = np.interp(distance, x, gaussian_filter1d(profile, blur / 0.05))
     slant = normal + 0.35 * normal[::-1] * [1, -1]
-    return image, 80 - slant * (0.7 * width + 3), 80 + slant * (0.9 * width + 4)
+    return photograph(darkness, noise, seed), 80 - slant * (0.7 * width + 3), 80 + slant * beyond
 
 
 def case_of(image, vessels, arteries, diameter, centre):

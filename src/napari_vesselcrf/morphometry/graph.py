@@ -49,7 +49,7 @@ def _segment(
     path: Array, radius: Plane, frame: Frame, arteries: ArteryMap, disc_diameter: float
 ) -> Segment:
     radii = np.sort(radius[path[:, 0], path[:, 1]])
-    width = 2 * float(radii[len(radii) // 2]) - 0.5
+    width = 2 * float(radii[len(radii) // 4 : -(len(radii) // 4)].mean()) - 0.5
     # Thinning bends the last pixels towards a junction or into a corner of the mask.
     trim = min(round(width / 2), (len(path) - 4) // 2)
     pixels = path[trim : len(path) - trim].astype(float)

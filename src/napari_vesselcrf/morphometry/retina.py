@@ -21,6 +21,7 @@ from napari_vesselcrf.morphometry.trunks import COUNTED_AT, Trunk, find_trunks
 NO_DISC = "no optic disc is marked"
 STANDARD_COUNT, TEMPORAL_COUNT = 6, 2
 FORK_DOUBT = 0.07  # DD by which a fork, or the disc's edge, may lie elsewhere in another shot
+TEMPORAL_LEAN = -0.25  # least cosine from the fovea; the arcades leave the disc near upright
 SEEN_AT = 1.0  # DD; a vessel that is in view this far out can be measured
 LEAST_SEEN = 0.9
 SHORTEST_TORTUOUS = 0.25  # DD
@@ -78,7 +79,9 @@ class Retina:
             raise NotMeasured("part of temporal zone B is out of view")
         choices = [
             [trunk for trunk in trunks if trunk.heading @ self.temporal > least]
-            for trunks, least in zip(self._trunks, (0, -0.1, 0.1), strict=True)
+            for trunks, least in zip(
+                self._trunks, TEMPORAL_LEAN + np.array([0, -0.07, 0.07]), strict=True
+            )
         ]
         return equivalents(choices, TEMPORAL_COUNT, self._blur_if_known, 0)
 
@@ -99,6 +102,11 @@ class Retina:
                 if bends := tortuosity(curves.evenly_spaced(points, step), self.disc_diameter):
                     found.append((length, bends))
         return found
+
+    @property
+    def trunks(self) -> list[Trunk]:
+        """Every artery and vein that crosses zone B, the widest first."""
+        return self._trunks[0]
 
     @cached_property
     def _trunks(self) -> list[list[Trunk]]:

@@ -13,9 +13,10 @@ from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.beliefs import artery_beliefs
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
-from napari_vesselcrf.morphometry.regions import radii
+from napari_vesselcrf.morphometry.regions import ZONE_B, radii
 
 CLICK_SLACK = 1 / 25  # DD
+SHORTEST_ARM = 0.2  # DD, radially
 # A model's errors along a vessel are far from independent, so the pooled belief counts for little.
 OWN_WEIGHT, POOLED_WEIGHT = 1.0, 0.25
 
@@ -103,7 +104,11 @@ def segment_at(graph: Graph, point: Point, slack: float) -> int | None:
 
 
 def _assemble(graph: Graph, disc: Disc | None, kinds: list[VesselClass], sureness: Array) -> Trees:
-    chains = [_outward(chain, graph, disc) for chain in _chains(graph, kinds)]
+    chains = [
+        _outward(arm, graph, disc)
+        for chain in _chains(graph, kinds)
+        for arm in _arms(chain, graph, disc)
+    ]
     owner = {end // 2: index for index, chain in enumerate(chains) for end in chain}
     stems = {f.end: owner[f.stem] for f in graph.forks if kinds[f.end // 2] == kinds[f.stem]}
     parents: list[int | None] = [None] * len(chains)
@@ -143,6 +148,21 @@ def _chains(graph: Graph, kinds: list[VesselClass]) -> Iterator[list[int]]:
                 chain.append(partner[chain[-1] ^ 1])
             if start < chain[-1] ^ 1:  # it is walked once from each end
                 yield chain
+
+
+def _arms(chain: list[int], graph: Graph, disc: Disc | None) -> list[list[int]]:
+    """A chain that comes in to the disc and leaves again is two vessels with one stem."""
+    if disc is None or len(chain) < 2:
+        return [chain]
+    joints = [graph.segments[end // 2].points[-(end % 2)] for end in (*chain, chain[-1] ^ 1)]
+    reach = radii(np.array(joints), disc)
+    turn = int(reach.argmin())
+    if (
+        reach[turn] < ZONE_B.outer
+        and min(reach[:turn].max(initial=0), reach[turn:].max()) > reach[turn] + SHORTEST_ARM
+    ):
+        return [chain[:turn], chain[turn:]]
+    return [chain]
 
 
 def _outward(chain: list[int], graph: Graph, disc: Disc | None) -> list[int]:

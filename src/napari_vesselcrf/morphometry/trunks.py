@@ -18,6 +18,7 @@ LATEST_START = 1.4
 SHORTEST = 0.15  # radially
 MAJOR_BRANCH = 0.6  # of its parent's width
 ENOUGH_STATIONS = 4
+BESIDE = 0.3
 HEADING_RADIUS = 2.2
 
 
@@ -30,6 +31,7 @@ class Trunk:
     kind: VesselClass
     probability: float  # that its class is right
     width: float  # only the mask's, if it has no ``stations``
+    mask_width: float
     error: float  # of the width, as a share of it
     stations: Array  # indices
     points: Array  # the stretch that was measured
@@ -74,6 +76,7 @@ def find_trunks(
                 kind=vessel.kind,
                 probability=vessel.probability,
                 width=typical_width(widths) or mask_width,
+                mask_width=mask_width,
                 error=_error(widths, stations.errors[own]),
                 stations=own,
                 points=vessel.points[measured],
@@ -84,7 +87,7 @@ def find_trunks(
 
 
 def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at: float) -> bool:
-    if reach[0] > (LATEST_START if vessel.parent is None else counted_at):
+    if reach.min() > LATEST_START or (vessel.parent is not None and reach[0] > counted_at):
         return False
     if reach.max() > counted_at:
         return bool(np.ptp(reach.clip(CLOSELY_MEASURED.inner, CLOSELY_MEASURED.outer)) > SHORTEST)
@@ -110,7 +113,7 @@ def _in_or_beside_zone(
     own, radius = (column[CLOSELY_MEASURED.holds(radius)] for column in (own, radius))
     if (between := (radius > low) & (radius < high)).sum() >= 2:
         own, radius = own[between], radius[between]
-    outside = np.maximum(ZONE_B.inner - radius, radius - ZONE_B.outer)
+    outside = np.maximum(ZONE_B.inner - radius, radius - ZONE_B.outer) - BESIDE
     return np.sort(own[np.argsort(outside)[: max(ENOUGH_STATIONS, (outside <= 0).sum())]])
 
 

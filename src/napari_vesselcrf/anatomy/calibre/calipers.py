@@ -103,7 +103,7 @@ def _settle(green: Plane, ends: Array, length: float) -> tuple[Array, Array, flo
     valley = centre, normal, width = _find_vessel(green, ends, length)
     middle = centre + normal * ((ends.mean(0) - centre) @ normal)
     guesses = [valley]
-    if width > 0.75 * length:
+    if not 0.35 * length < width < 0.75 * length:
         guesses += [(middle, normal, share * length) for share in (0.5, 0.75)]
     settled = []
     for centre, normal, width in guesses:
@@ -115,7 +115,9 @@ def _settle(green: Plane, ends: Array, length: float) -> tuple[Array, Array, flo
             )
             centre = centre + fit.offset[0] * normal
             width = max(2.5, float(np.hypot(fit.width[0], np.exp(fit.optics[0, 0]))))
-        astray = abs((centre - middle) @ normal) / length + max(0, width / length - 1)
+        astray = abs((centre - middle) @ normal) / length + max(
+            0, width / length - 1, 1 - 3 * width / length
+        )
         settled.append((np.log(fit.misfit[0] + 0.01) + 2 * astray, centre, normal, width))
     return min(settled, key=lambda guess: guess[0])[1:]
 

@@ -38,6 +38,7 @@ _BAND_PRIORS = [
 ]
 _OPTICS = list(REPORTED[:-1])
 OCCUPIED = 0.3  # share of a stretch along which a neighbour must run
+SOFT_START = 0.1  # blur, in rough widths
 NEIGHBOUR_DEPTH = 0.2  # of the vessel's own, for a dip beside it to be tried as another vessel
 NEIGHBOUR_COST = 10.0  # by which it must then improve the fit
 
@@ -146,7 +147,11 @@ def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fit
 
     neighbours = _add_neighbours(positions, observed, profiles.occupied, priors)
     if len(crowded := np.flatnonzero(neighbours)):
-        together = priors[crowded, 0]
+        softened = priors[crowded]  # sharp edges that start far apart would never find each other
+        softened[:, 0, LOG_BLUR] = np.maximum(softened[:, 0, LOG_BLUR], np.log(SOFT_START))
+        together = softened[:, 0].copy()
+        _fit(positions[crowded], observed[crowded], softened, together, 1 + neighbours[crowded])
+        together[:, LOG_BLUR] = priors[crowded, 0, LOG_BLUR]
         rows = (positions[crowded], observed[crowded], priors[crowded])
         outcome = _fit(*rows, together, 1 + neighbours[crowded])
         better = outcome[0] + NEIGHBOUR_COST * neighbours[crowded] < costs[crowded]
@@ -171,18 +176,18 @@ def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fit
 
 def _add_neighbours(positions: Array, observed: Array, occupied: Array, priors: Array) -> Array:
     """Start a further band at the darkest place on each side, if it is dark; count them."""
-    smooth, rows = ndimage.gaussian_filter1d(observed, 1.5), np.arange(len(observed))
+    smooth = ndimage.gaussian_filter1d(observed, 1.5)
     own_reach = 0.62 + 1.3 * np.exp(priors[:, [0], LOG_BLUR])
-    counts = np.zeros(len(rows), int)
+    counts = np.zeros(len(observed), int)
     for side in (-1, 1):
         outside = side * positions > np.minimum(own_reach, 0.8 * positions[:, -1:])
         candidates = np.where(outside & occupied, smooth, np.inf)
-        darkest = candidates.argmin(axis=1)
-        depth = -candidates[rows, darkest]
+        depth = -candidates.min(axis=1)
         found = np.flatnonzero(depth > NEIGHBOUR_DEPTH)
         counts[found] += 1
         first = SHARED + PER_BAND * counts[found]
-        centre = side * np.maximum(np.abs(positions[found, darkest[found]]), 0.95)
+        dark = candidates[found] < -0.8 * depth[found, None]
+        centre = side * np.maximum(np.mean(np.abs(positions[found]), axis=1, where=dark), 0.95)
         priors[found, 0, first + AREA], priors[found, 0, first + CENTRE] = (
             0.8 * depth[found],
             centre,
