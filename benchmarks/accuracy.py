@@ -1,31 +1,34 @@
 """The accuracy figures that `vesselcrf evaluate` does not give.
 
-python benchmarks/accuracy.py DATA/index.csv [field|disc|scale|reflex|classes|stability|phantoms]
+python benchmarks/accuracy.py DATA [PART...] [--train] [--classes FILE]
+
+The parts are field, disc, fovea, scale, degraded, reflex, classes, gradability, clinic and
+tortuosity; the default is all. --classes scores another class network.
 """
 
 import math
 import sys
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-from napari_vesselcrf.morphometry.zones import ZONE_B, in_zone
+from sets import chosen, rows
+from sklearn.metrics import roc_auc_score
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.anatomy.disc import find_disc
 from napari_vesselcrf.anatomy.fov import find_fov
-from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.anatomy.landmarks import Landmarks, find_landmarks
 from napari_vesselcrf.core.metrics import f1_score
-from napari_vesselcrf.morphometry.classes import ArteryMap, class_labels
-from napari_vesselcrf.morphometry.equivalents import knudtson
+from napari_vesselcrf.model.file import load_models, read_network
+from napari_vesselcrf.model.networks import ClassNetwork
+from napari_vesselcrf.morphometry.painting import CLASS_LABELS, class_labels
 from napari_vesselcrf.training.examples import Example
-from napari_vesselcrf.training.lists import list_examples
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
-def rows(name: str) -> list[Example]:
-    return list_examples(Path(sys.argv[1]), split="test", sets=[name])
+def landmarks(image: np.ndarray) -> Landmarks:
+    return find_landmarks(image, find_fov(image), load_models().anatomy)
 
 
 def field() -> None:
@@ -36,16 +39,70 @@ def field() -> None:
 
 
 def disc() -> None:
-    errors = []
-    for example in rows("HRF"):
-        image = vc.read_photograph(example.image)
-        found, _ = find_disc(image, find_fov(image))
-        offset = math.dist(found.centre, (example.disc_y, example.disc_x))
-        errors.append(
-            np.array([offset, found.diameter - example.disc_diameter]) / example.disc_diameter
+    for name in ("HRF", "PALM"):
+        errors, examples = [], rows(name)
+        for example in examples:
+            if found := landmarks(vc.read_photograph(example.image)).sure_disc:
+                offset = math.dist(found.centre, (example.disc_y, example.disc_x))
+                errors.append(
+                    np.abs([offset, found.diameter - example.disc_diameter]) / example.disc_diameter
+                )
+        (centre, diameter), wrong = (
+            np.median(errors, axis=0),
+            (np.array(errors) > (0.25, 0.3)).any(axis=1),
         )
-    centre, diameter = np.median(np.abs(errors), axis=0)
-    print(f"HRF disc, median error: centre {centre:.3f} DD, diameter {diameter:.1%}")
+        print(
+            f"{name} disc: found in {len(errors)} of {len(examples)}, {wrong.sum()} off by over "
+            f"0.25 DD or 30%; median error {centre:.3f} DD and {diameter:.1%}"
+        )
+
+
+def fovea() -> None:
+    rng, errors = np.random.default_rng(0), []
+    for example in rows("GAMMA"):
+        image, truth = (
+            vc.read_photograph(example.image),
+            np.array([example.fovea_y, example.fovea_x]),
+        )
+        whole = landmarks(image)
+        # A crop that leaves the fovea 0.7 to 1.2 DD from two of its sides.
+        reach, corner = rng.uniform(0.7, 1.2, 2) * whole.disc.diameter, np.zeros(2, int)
+        window = [slice(None), slice(None)]
+        for axis, towards in enumerate((rng.choice([-1, 1]), whole.disc.centre[1] - truth[1])):
+            corner[axis] = truth[axis] - reach[axis] if towards > 0 else 0
+            window[axis] = slice(
+                corner[axis], None if towards > 0 else int(truth[axis] + reach[axis])
+            )
+        cropped = landmarks(np.ascontiguousarray(image[tuple(window)]))
+        pairs = ((whole.fovea, truth), (cropped.fovea, truth - corner))
+        errors.append([math.dist(a, b) / whole.disc.diameter if a else np.inf for a, b in pairs])
+    print(
+        "GAMMA fovea, whole and cropped off centre: median error in DD",
+        *np.median(errors, axis=0).round(3),
+        f"; not found in {np.isinf(errors).sum(axis=0)} of {len(errors)}",
+    )
+
+
+def degraded() -> None:
+    rng, figures = np.random.default_rng(0), []
+    for example in rows("HRF"):
+        image, fov, truth = example.read()
+        veiled = (0.55 * image + 0.45 * image[fov].mean(axis=0) * fov[..., None]) / 3
+        noisy = (veiled + 2 * rng.standard_normal(image.shape, np.float32)).round().clip(0, 255)
+        stored = cv2.imencode(
+            ".jpg", noisy.astype(np.uint8)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 75]
+        )[1]
+        blurred = cv2.GaussianBlur(image, (0, 0), 0.008 * example.disc_diameter)
+        pictures = (image, cv2.imdecode(stored, cv2.IMREAD_COLOR_RGB), blurred)
+        clean, poor, soft = (vc.segment(picture).vessels & fov for picture in pictures)
+        figures.append(
+            [
+                f1_score(clean, truth & fov) - f1_score(poor, truth & fov),
+                soft.sum() / clean.sum() - 1,
+            ]
+        )
+    lost, gained = np.mean(figures, axis=0)
+    print(f"HRF: F1 lost when degraded {lost:.3f}; area gained under blur {gained:+.1%}")
 
 
 def scale() -> None:
@@ -78,96 +135,72 @@ def reflex() -> None:
 
 
 def classes() -> None:
+    models = load_models()
+    if "--classes" in sys.argv:
+        path = Path(sys.argv[sys.argv.index("--classes") + 1])
+        models = replace(models, classes=read_network(path, ClassNetwork))
     for name in ("HRF", "DRIVE"):
-        everywhere, used, f1s, differences = [], [], [], []
+        right, claimed, f1s = [], [], []
         for example in rows(name):
-            case, (arteries, veins) = vc.analyse(example.image), example.read_classes()
-            measures, truth = vc.measure(case), arteries.astype(np.int8) - veins
-            for index, segment in enumerate(measures.graph.segments):
-                labels = truth[
-                    tuple(
-                        np.clip(
-                            segment.points.round().astype(int), 0, np.subtract(truth.shape, 1)
-                        ).T
-                    )
-                ]
-                right = (labels > 0) == (measures.classes[index] == "artery")
-                everywhere += right[labels != 0].tolist()
-                if index in measures.summary.used_segments:
-                    inside = in_zone(segment.points, case.record.measurements.disc, ZONE_B)
-                    used += right[(labels != 0) & inside].tolist()
-            found = class_labels(measures.graph, measures.classes, measures.vessels)
-            decided = arteries | veins | ~vc.read_mask(example.artery_vein)  # not crossings
-            f1s += [f1_score((found == n) & decided, t) for n, t in ((1, arteries), (2, veins))]
-            published = ArteryMap.of(
-                Frame.of(truth.shape, np.s_[0 : truth.shape[0], 0 : truth.shape[1]], 1), 9.0 * truth
+            retina = vc.measure(vc.analyse(example.image, model=models)).retina
+            arteries, veins = example.read_classes()
+            for vessel in retina.trees.vessels:
+                at = tuple(vessel.points.round().astype(int).clip(0, np.subtract(veins.shape, 1)).T)
+                own = (arteries if vessel.kind == "artery" else veins)[at][arteries[at] | veins[at]]
+                right += own.tolist()
+                claimed += [vessel.probability] * len(own)
+            found, decided = (
+                class_labels(retina),
+                arteries | veins | ~vc.read_mask(example.artery_vein),
             )
-            theirs = vc.measure(case.with_mask(case.segmented, published), measures)
-            if all(pair := [m.summary.values["avr"] for m in (measures, theirs)]):
-                differences.append(abs(pair[0] - pair[1]))
-        print(
-            f"{name} artery/vein: centrelines {np.mean(everywhere):.1%}, zone B vessels used "
-            f"{np.mean(used):.1%}, F1 {np.mean(f1s):.3f}, mean |AVR difference| "
-            f"{np.mean(differences):.3f} on {len(differences)} of {len(f1s) // 2}"
-        )
+            for kind, truth in (("artery", arteries), ("vein", veins)):
+                f1s.append(f1_score((found & CLASS_LABELS[kind] > 0) & decided, truth))
+        print(f"{name} classes: {np.mean(right):.1%} of centrelines right, F1 {np.mean(f1s):.3f}")
+        bins = np.digitize(claimed, (0.7, 0.9, 0.97))
+        for among in (bins == index for index in np.unique(bins)):
+            said, was = np.mean(claimed, where=among), np.mean(right, where=among)
+            print(f"  {among.mean():.0%} of them claim {said:.1%}, and {was:.1%} are right")
 
 
-def stability() -> None:
-    changes = {
-        "flip": lambda image: image[:, ::-1],
-        "rotation by 90°": np.rot90,
-        "rotation by 20°": lambda image: turned(image, 20),
-        "halving": lambda image: cv2.resize(
-            image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
-        ),
-    }
-
-    def avr(image: np.ndarray) -> float:
-        return vc.measure(vc.analyse(image)).summary.values["avr"] or np.nan
-
-    images = (vc.read_photograph(example.image) for example in rows("HRF"))
-    values = np.array(
-        [[avr(image), *(avr(change(image)) for change in changes.values())] for image in images]
-    )
-    medians = np.nanmedian(np.abs(values[:, 1:] / values[:, :1] - 1), axis=0)
+def gradability() -> None:
+    verdicts, refused = [], 0
+    for example in rows("DeepDRiD"):
+        try:
+            verdicts.append(
+                (example.good, vc.segment(vc.read_photograph(example.image)).gradability)
+            )
+        except vc.VesselError:
+            refused += 1
     print(
-        "HRF AVR, median change:",
-        ", ".join(f"{n} {m:.1%}" for n, m in zip(changes, medians, strict=True)),
+        f"DeepDRiD gradability: AUC {roc_auc_score(*np.array(verdicts).T):.3f}; {refused} refused"
     )
 
 
-def turned(image: np.ndarray, degrees: float) -> np.ndarray:
-    padded = np.pad(image, [(len(image) // 4,) * 2, (0, 0), (0, 0)])
-    size = padded.shape[1::-1]
-    turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, 1)
-    return cv2.warpAffine(padded, turn, size, flags=cv2.INTER_CUBIC)
+def clinic() -> None:
+    counts = Counter()
+    for example in rows("MEX", "test"):
+        try:
+            case = vc.analyse(example.image)
+        except vc.VesselError:
+            counts["failed"] += 1
+            continue
+        counts["ungradable" if case.ungradable else "ok"] += 1
+        counts[{example.eye: "eye right", None: "eye not told"}.get(case.eye, "eye wrong")] += 1
+    print("MEX:", dict(counts))
 
 
-def phantoms() -> None:
-    from phantoms import sine_vessel, spokes, straight_vessel
+def tortuosity() -> None:
+    from phantoms import sine_vessel
 
-    rng = np.random.default_rng(7)
-    for strength in (0, 0.6):
-        errors = []
-        for seed, width in enumerate(rng.uniform(6, 30, 200)):
-            blur = rng.uniform(0.7, 1.5)
-            phantom = straight_vessel(width, rng.uniform(0, 180), strength, blur, 3, seed)
-            errors.append(abs(vc.measure_calibre(*phantom).width / width - 1))
-        print(
-            f"Calibre, reflex {strength}: median {np.median(errors):.1%}, worst {max(errors):.1%}"
-        )
-    equivalents, arcs = [], []
+    rng, errors = np.random.default_rng(7), []
     for degrees in rng.uniform(0, 180, 12):
-        widths = {"artery": rng.uniform(7, 14, 6), "vein": rng.uniform(9, 19, 6)}
-        values = vc.measure(spokes(*widths.values(), degrees)).summary.values
-        for kind, column in (("artery", "crae_px"), ("vein", "crve_px")):
-            equivalents.append(abs(values[column] / knudtson(widths[kind], kind) - 1))
         case, truth = sine_vessel(rng.uniform(0, 25), 600 / rng.integers(2, 6), degrees)
-        arcs.append(abs(vc.measure(case).summary.values["arc_over_chord"] / truth - 1))
-    print(f"Worst CRAE or CRVE {max(equivalents):.2%}; worst arc over chord {max(arcs):.2%}")
+        errors.append(abs(vc.measure(case).summary.values["arc_over_chord"] / truth - 1))
+    print(f"Phantoms: worst arc over chord {max(errors):.2%}")
 
 
 if __name__ == "__main__":
-    for part in (field, disc, scale, reflex, classes, stability, phantoms):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part()
+    for part in chosen(
+        field, disc, fovea, scale, degraded, reflex, classes, gradability, clinic, tortuosity
+    ):
+        part()

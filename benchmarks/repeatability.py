@@ -7,34 +7,26 @@ rows, or with --train the rows that one may tune on. RIDB has only train rows, a
 seen them.
 """
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
+from sets import chosen, rows
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
+from napari_vesselcrf.morphometry.equivalents import knudtson
 from napari_vesselcrf.morphometry.retina import NotMeasured
 from napari_vesselcrf.training.examples import Example
-from napari_vesselcrf.training.lists import list_examples
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-SPLIT = "train" if "--train" in sys.argv else "test"
 STANDARD = ("crae_px", "crve_px", "avr")
 BLUR = 0.008  # DD
 Values = defaultdict[str, float]  # NaN where a figure is not given
-
-
-def rows(name: str, split: str = SPLIT) -> list[Example]:
-    data = Path(sys.argv[1])
-    return list_examples(data / "index.csv", data / "clinic.csv", split=split, sets=[name])
 
 
 def figures(source: object) -> Values:
@@ -77,9 +69,10 @@ def repeats() -> None:
         within = sum(eye.var() * len(eye) for eye in groups) / (counts - 1).sum()
         between = counts @ [(eye.mean() - pooled.mean()) ** 2 for eye in groups] / (len(groups) - 1)
         size = (counts.sum() - counts @ counts / counts.sum()) / (len(groups) - 1)
+        icc = (between - within) / (between + (size - 1) * within)
         print(
             f"RIDB {column}: given for {np.mean(~np.isnan(shots)):.0%}, within-eye variation "
-            f"{within**0.5 / pooled.mean():.1%}, ICC {(between - within) / (between + (size - 1) * within):.2f}",
+            f"{within**0.5 / pooled.mean():.1%}, ICC {icc:.2f}",
             coverage(eyes, column),
         )
 
@@ -160,16 +153,15 @@ def changes() -> None:
                 )
                 scale = np.array([2, 2, 1, 1]) if change == "half size" else 1
                 shifts[change].append(scale * np.array([after[c] / before[c] for c in columns]) - 1)
-        print(
-            f"{name}: standard AVR for {sum(given)} of {len(given)} good photographs with a whole zone B"
-        )
+        print(f"{name}: standard AVR for {sum(given)} of {len(given)} good, whole zones")
         for change, table in ((change, np.array(table)) for change, table in shifts.items()):
             moved = (np.abs(table[:, :3]) > 0.05).any(axis=1).sum()
             line = f"  {change}: a figure moves over 5% in {moved} of {len(table)}"
             if len(avr := np.abs(table[~np.isnan(table[:, 2]), 2])):
                 means = ", ".join(f"{mean:+.1%}" for mean in np.nanmean(table, axis=0))
                 line += f"; mean CRAE, CRVE, AVR, density {means}"
-                line += f"; AVR given for {len(avr)}, median {np.median(avr):.1%}, worst {avr.max():.1%}"
+                line += f"; AVR given for {len(avr)}, "
+                line += f"median {np.median(avr):.1%}, worst {avr.max():.1%}"
             print(line, flush=True)
 
 
@@ -193,13 +185,11 @@ def widest() -> None:
                 fates[rank < 4, on_ours.mean() > 0.3] += 1
     four = fates[True, True] / (fates[True, True] + fates[True, False])
     six = (fates[True, True] + fates[False, True]) / fates.total()
-    print(
-        f"HRF: of the six widest labelled vessels of a class {six:.1%} are used; of four, {four:.1%}"
-    )
+    print(f"HRF: of the six widest labelled of a class {six:.1%} are used; of four, {four:.1%}")
 
 
 def phantoms() -> None:
-    from phantoms import straight_vessel
+    from phantoms import spokes, straight_vessel
 
     for roundness in (0, 0.25, 0.5):
         for name, options in {
@@ -218,14 +208,19 @@ def phantoms() -> None:
                 except vc.VesselError:
                     errors.append(np.nan)
             print(
-                f"Phantoms, roundness {roundness}, {name}: median {np.nanmedian(errors):.1%}, worst "
+                f"Roundness {roundness}, {name}: median {np.nanmedian(errors):.1%}, worst "
                 f"{np.nanmax(errors):.1%}, {(np.array(errors) > 0.05).sum()} of 100 over 5%, "
                 f"{np.isnan(errors).sum()} refused"
             )
+    rng, errors = np.random.default_rng(7), []
+    for degrees in rng.uniform(0, 180, 12):
+        widths = {"artery": rng.uniform(7, 14, 6), "vein": rng.uniform(9, 19, 6)}
+        values = vc.measure(spokes(*widths.values(), degrees)).summary.values
+        for kind, column in (("artery", "crae_px"), ("vein", "crve_px")):
+            errors.append(abs(values[column] / knudtson(widths[kind], kind) - 1))
+    print(f"Phantoms: worst CRAE or CRVE {max(errors):.2%}")
 
 
 if __name__ == "__main__":
-    chosen = [word for word in sys.argv[2:] if word != "--train"]
-    for part in (repeats, views, changes, widest, phantoms):
-        if part.__name__ in chosen or not chosen:
-            part()
+    for part in chosen(repeats, views, changes, widest, phantoms):
+        part()

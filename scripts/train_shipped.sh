@@ -5,10 +5,11 @@ set -euo pipefail
 root=$(dirname "$0")/..
 shipped=$root/src/napari_vesselcrf/model/shipped
 index=("$1/index.csv" --measurements "$root/scripts/measurements.csv")
-both=("$1/clinic.csv" "${index[@]}" --threads 1)
+both=("$1/clinic.csv" "${index[@]}" --threads 1 ${STEPS:+--steps "$STEPS"})
 shift
 
-shares() { printf -- '--share=%s\n' "$@"; }
+# leave_one_out.sh sets LEAVE_OUT, OUT and STEPS.
+shares() { printf -- '--share=%s\n' "$@" | grep -v "=${LEAVE_OUT:-}="; }
 
 anatomy() {
     vesselcrf train "${both[@]}" --kind disc --out "$shipped/anatomy.onnx" $(shares \
@@ -17,15 +18,25 @@ anatomy() {
 }
 
 network() {
-    vesselcrf train "${both[@]}" --kind network --out "$shipped/network.onnx" $(shares \
+    vesselcrf train "${both[@]}" --kind network --out "${OUT:-$shipped/network.onnx}" $(shares \
         HRF=70 DRIVE=45 STARE=30 CHASE_DB1=25 ARIA=22 ORVS=18 \
         DeepDRiD=50 PALM=25 GAMMA=20 ORDS=5)
 }
 
+# The few held-back photographs choose the threshold poorly, and coarse labels should not choose it.
+threshold() {
+    vesselcrf train "${index[@]}" --threads 1 --kind threshold --out "$shipped/network.onnx" \
+        $(shares HRF=70 DRIVE=45 STARE=30 CHASE_DB1=25)
+}
+
 classes() {
-    vesselcrf train "${both[@]}" --kind classes --out "$shipped/classes.onnx" $(shares \
+    vesselcrf train "${both[@]}" --kind classes --out "${OUT:-$shipped/classes.onnx}" $(shares \
         HRF=50 DRIVE=42 AVRDB=8 \
         STARE=4 CHASE_DB1=6 ARIA=10 ORVS=14 ORDS=10 GAMMA=20 DeepDRiD=26 PALM=10)
+}
+
+gradability() {
+    vesselcrf train "${both[@]}" --kind gradability --set DeepDRiD --out "$shipped/gradability.json"
 }
 
 estimators() {
@@ -37,4 +48,4 @@ paper() {
     vesselcrf train "${index[@]}" --set HRF --threads 1 --out "$shipped/paper.json"
 }
 
-for part in ${@:-anatomy network classes estimators paper}; do "$part"; done
+for part in ${@:-anatomy network threshold classes gradability estimators paper}; do "$part"; done

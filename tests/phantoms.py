@@ -1,5 +1,8 @@
 """Synthetic vessels whose widths, shapes and classes are known."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -72,7 +75,7 @@ def case_of(image, vessels, arteries, diameter, centre):
     )
 
 
-def spokes(artery_widths, vein_widths, degrees=0.0, diameter=220, fork_at=None):
+def spokes(artery_widths, vein_widths, degrees=0.0, diameter=220, fork_at=None, blur=1.0):
     """Vessels running out from a disc, arteries with a reflex. The first may fork, at a radius."""
     size = round(3.7 * diameter)
     z = (np.arange(size) - size / 2)[None] + 1j * (np.arange(size) - size / 2)[:, None]
@@ -88,11 +91,32 @@ def spokes(artery_widths, vein_widths, degrees=0.0, diameter=220, fork_at=None):
             rays += [((local - fork_at * diameter) * turn, 0.8 * width, np.inf) for turn in turns]
         for ray, own_width, end in rays:
             distance = np.abs(ray - np.clip(ray.real, 0, end))
-            profile = band(distance, own_width) - 0.35 * is_artery * streak(distance, own_width)
+            profile = band(distance, own_width, 0.6) - 0.35 * is_artery * streak(
+                distance, own_width
+            )
             darkness = np.maximum(darkness, profile)
             mask |= distance < own_width / 2
             arteries |= is_artery & (distance < own_width)
+    darkness = cv2.GaussianBlur(darkness, (0, 0), (blur**2 - 0.6**2) ** 0.5)
     return case_of(photograph(darkness), mask, arteries, diameter, (size / 2, size / 2))
+
+
+def drawn_vessels(*vessels, diameter=200):
+    """A case from (corners, width, artery log-odds), with corners as x + iy in DD from the disc."""
+    size = 4 * diameter
+    z = (np.arange(size) - size / 2)[None] + 1j * (np.arange(size) - size / 2)[:, None]
+    darkness, nearest, log_odds = np.zeros(z.shape), np.full(z.shape, np.inf), np.zeros(z.shape)
+    for corners, width, evidence in vessels:
+        distance = np.full(z.shape, np.inf)
+        for start, end in pairwise(np.multiply(corners, diameter)):
+            along = np.clip(((z - start) / (end - start)).real, 0, 1)
+            distance = np.minimum(distance, np.abs(z - start - along * (end - start)))
+        darkness = np.maximum(darkness, band(distance, width, 0.4) * (0.7 if evidence > 0 else 1))
+        log_odds[distance - width / 2 < nearest] = evidence
+        nearest = np.minimum(nearest, distance - width / 2)
+    image = photograph(cv2.GaussianBlur(darkness, (0, 0), 1))
+    case = case_of(image, nearest < 0.5, log_odds > 0, diameter, (size / 2, size / 2))
+    return replace(case, arteries=ArteryMap.of(case.arteries.frame, log_odds))
 
 
 def sine_vessel(amplitude, period, degrees):

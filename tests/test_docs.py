@@ -9,6 +9,7 @@ from PIL import Image
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.export.rows import RESULT_COLUMNS
+from napari_vesselcrf.morphometry.catalogue import MEASURES
 from napari_vesselcrf.training import linear
 
 ROOT = Path(__file__).parents[1]
@@ -52,3 +53,10 @@ def test_links_lead_somewhere_and_every_column_is_explained():
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
             assert (page.parent / target).exists(), target
     assert [name for name in RESULT_COLUMNS if f"`{name}`" not in "".join(pages.values())] == []
+
+
+def test_the_manual_gives_each_measure_its_own_definition():
+    page = (ROOT / "docs" / "measures.md").read_text(encoding="utf-8")
+    assert [
+        m.column for m in MEASURES if f"`{m.column}` | {m.title} | {m.definition} |" not in page
+    ] == []

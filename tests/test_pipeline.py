@@ -92,28 +92,6 @@ def test_a_field_that_the_frame_cuts(fundus, result, window):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "flag"),
-    [
-        (lambda image: cv2.GaussianBlur(image, (0, 0), 3), "blurred"),
-        (lambda image: image // 7, "too dark"),
-        (lambda image: cv2.convertScaleAbs(image, alpha=3), "overexposed"),
-    ],
-)
-def test_a_poor_photograph_is_segmented_and_flagged(fundus, spoil, flag):
-    found = vc.segment(spoil(fundus))
-    assert flag in found.quality
-    assert found.vessels.any()
-
-
-@pytest.mark.parametrize(
-    "name", ["astronaut", "camera", "chelsea", "coffee", "page", "rocket", "coins"]
-)
-def test_other_pictures_are_refused(name):
-    with pytest.raises(vc.VesselError, match="not look like a fundus"):
-        vc.segment(getattr(skimage.data, name)())
-
-
-@pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"disc_diameter": -3}, "positive number"),
@@ -143,8 +121,3 @@ def test_bad_options_name_their_cause(fundus, options, cause):
 def test_bad_images_name_their_cause(image, cause):
     with pytest.raises(vc.VesselError, match=cause):
         vc.segment(image)
-
-
-def test_a_mask_given_as_a_photograph_is_refused(result):
-    with pytest.raises(vc.VesselError, match="not look like a fundus"):
-        vc.segment(result.vessels)

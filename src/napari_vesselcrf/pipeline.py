@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
+from napari_vesselcrf.anatomy.fundus import check_fundus
+from napari_vesselcrf.anatomy.glance import Glance
+from napari_vesselcrf.anatomy.gradability import grade
 from napari_vesselcrf.anatomy.measurements import Measurements, check_disc
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.anatomy.quality import check_fundus, look_at, quality_flags
 from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, sigmoid
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.parameters import Parameters
@@ -33,6 +35,8 @@ class Segmentation:
     parameters: Parameters
     model: str
     quality: str  # why the photograph may give a poor result; empty for a good one
+    gradability: float  # the chance that graders would accept the photograph
+    measurable: bool
     true_share: float  # of the vessels' area; the rest only widens them to whole pixels
 
 
@@ -100,12 +104,12 @@ def segment_measured(
     """The stages that follow the measurements."""
     model, parameters = models.vessels, parameters or estimate(models, measurements)
     view, scaled = working_view(image, fov, measurements, model.working_disc, parameters)
+    glance = Glance.of(image, fov, measurements, models.guide, models.grading.working_disc)
+    check_fundus(glance, measurements, models.guide)
+    graded = grade(glance, models.grading)
     progress("Looking for vessels", 0.25)
     unary = model.unary(view, scaled)
-    look, scores = look_at(image, fov, measurements.disc_diameter), unary.score[view.fov]
-    true_area = int(np.count_nonzero(scores > unary.margin))
-    vessel_share = true_area / max(1, scores.size)
-    check_fundus(look, measurements, vessel_share)
+    true_area, area = (np.count_nonzero(unary.score[view.fov] > cut) for cut in (unary.margin, 0))
     progress("Solving the CRF", 0.7)
     log_odds = model.crf.solve(unary.score, unary.pairwise_feature, engine)
     progress("Drawing the result", 0.95)
@@ -118,8 +122,10 @@ def segment_measured(
         measurements=measurements,
         parameters=parameters,
         model=model.identity,
-        quality=quality_flags(look, vessel_share),
-        true_share=(true_area + 1) / (int(np.count_nonzero(scores > 0)) + 1),
+        quality=graded.reasons,
+        gradability=graded.gradability,
+        measurable=graded.measurable,
+        true_share=float((true_area + 1) / (area + 1)),
     )
 
 

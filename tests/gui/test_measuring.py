@@ -125,3 +125,15 @@ def test_the_field_of_view_can_be_corrected(opened):
     opened.press("Segment")
     assert not opened.session.case.fov[350, 500]
     assert not opened.layer("Vessels").data[310:390, 490:510].any()
+
+
+def test_the_fovea_can_be_placed_and_tells_the_eye(opened):
+    assert opened.session.case.eye == "left"
+    opened.press("Place fovea")
+    opened.drag((330, 120))
+    assert "too near the disc" in opened.message
+    opened.drag((380, 330))
+    assert opened.record.measurements.fovea == pytest.approx((380, 330), abs=2)
+    assert opened.layer("Fovea").data[0] == pytest.approx((380, 330), abs=2)
+    opened.press("Undo")
+    assert not opened.record.edited

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
-from phantoms import case_of, photograph, sine_vessel, spokes
+from phantoms import case_of, drawn_vessels, photograph, sine_vessel, spokes
+from skimage.data import retina
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.morphometry.equivalents import knudtson
 from napari_vesselcrf.morphometry.figures import fractal_dimension
@@ -105,8 +108,74 @@ def test_what_cannot_be_measured_is_empty_with_the_reason(tree):
         )
 
 
-def test_the_eye_follows_the_macula(fundus):
-    eyes = [
-        vc.measure(vc.analyse(image)).summary.values["eye"] for image in (fundus, fundus[:, ::-1])
-    ]
-    assert eyes == ["left", "right"]
+@pytest.mark.parametrize("blur", [1.0, 2.0, 2.6])
+def test_blur_is_reported_and_taken_out(blur):
+    values = vc.measure(spokes(ARTERIES, VEINS, 10, blur=blur)).summary.values
+    assert values["blur_px"] == pytest.approx(blur, rel=0.15)
+    assert values["crae_px"] == pytest.approx(knudtson(ARTERIES[:6], "artery"), rel=0.04)
+    assert values["crve_px"] == pytest.approx(knudtson(VEINS[:6], "vein"), rel=0.03)
+
+
+def test_arteries_five_percent_wider_measure_so():
+    narrow, wide = (
+        vc.measure(spokes(np.multiply(ARTERIES, gain), VEINS, 10, blur=2)).summary.values["avr"]
+        for gain in (1, 1.05)
+    )
+    assert wide / narrow == pytest.approx(1.05, abs=0.008)
+
+
+def test_the_temporal_figures_outlive_a_cut_that_ends_the_standard_ones():
+    tree = spokes(ARTERIES, VEINS, 180)
+    facing_left = tree.record.measurements.with_fovea((407, 0))
+    cut = replace(
+        tree.noting(measurements=facing_left), fov=tree.fov & (np.arange(814) < 407 + 0.89 * 220)
+    )
+    summary = vc.measure(cut).summary
+    assert summary.values["avr"] is None
+    assert "out of view" in summary.reasons["avr"]
+    crae, crve = knudtson([14, 12], "artery"), knudtson([18, 12], "vein")
+    assert summary.values["crae_temporal_px"] == pytest.approx(crae, rel=0.02)
+    assert summary.values["avr_temporal"] == pytest.approx(crae / crve, rel=0.02)
+
+
+def test_a_doubtful_class_widens_the_error_bar_and_then_empties_the_figure(tree):
+    def with_widest_vein_at(log_odds):
+        z = np.arange(814) - 407 + 1j * (np.arange(814) - 407)[:, None]
+        scores = tree.arteries.within(tree.arteries.frame)
+        scores[np.abs(np.angle(z) - 2 * np.pi / 14) < 0.2] = log_odds
+        return replace(tree, arteries=ArteryMap.of(tree.arteries.frame, scores))
+
+    sure, unsure, toss_up = (vc.measure(with_widest_vein_at(x)).summary for x in (-5, -1.8, -0.2))
+    assert unsure.values["avr"] == pytest.approx(sure.values["avr"], rel=0.005)
+    assert 0.01 < sure.values["avr_sd"] / sure.values["avr"] < 0.035
+    assert unsure.values["avr_sd"] > 1.3 * sure.values["avr_sd"]
+    assert toss_up.values["avr"] is None
+    assert "uncertain" in toss_up.reasons["avr"]
+    decided = with_widest_vein_at(-0.2).edited(
+        class_edits=[ClassEdit(point=(526, 655), kind="vein")]
+    )
+    assert vc.measure(decided).summary.values["avr_sd"] == pytest.approx(
+        sure.values["avr_sd"], rel=0.2
+    )
+
+
+def test_a_wide_vessel_with_no_clean_profile_is_named(tree):
+    pixels = tree.photograph.pixels.copy()
+    pixels[385:430, 520:] = np.random.default_rng(0).integers(60, 180, (45, 1, 1))
+    summary = vc.measure(replace(tree, photograph=replace(tree.photograph, pixels=pixels))).summary
+    assert summary.values["unmeasured_vessels"] == "artery at 3 o'clock"
+
+
+def test_densities_of_known_lines():
+    case = drawn_vessels(([-1.5 - 1j, 1.5 - 1j], 9, 5), ([-1.5 + 0.6j, 0.9 + 1.3j], 9, -5))
+    values = vc.measure(case).summary.values
+    assert values["length_density_per_dd"] == pytest.approx(5.5 / 16, rel=0.03)
+    assert values["density_field"] == pytest.approx(case.vessels.mean())
+
+
+def test_density_does_not_follow_focus_or_size(fundus):
+    blurred, large = cv2.GaussianBlur(fundus, (0, 0), 0.8), retina()
+    first, *others = (
+        vc.measure(vc.analyse(i)).summary.values["density_field"] for i in (fundus, blurred, large)
+    )
+    assert others == pytest.approx([first, first], rel=0.05)

@@ -1,5 +1,7 @@
 """Outline the optic disc in a network's belief."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -10,18 +12,38 @@ WHOLE = 0.85  # share of the outline in view above which its ovality can be trus
 
 
 class Disc(Frozen):
-    """An oval disc is given the diameter of the circle with its area."""
+    """Its diameter is its width towards the fovea, which is level in an upright photograph."""
 
     centre: tuple[float, float]  # (row, column)
     diameter: float
 
 
-def outline_disc(probability: Plane, field: Mask, level: float) -> tuple[Disc | None, float]:
+class Oval(NamedTuple):
+    """The disc's outline."""
+
+    centre: Array  # (row, column)
+    axes: Array  # whole lengths
+    turn: float  # of the first axis, in radians from the columns towards the rows
+
+    @property
+    def round(self) -> Disc:
+        """The circle with its area."""
+        return Disc(centre=tuple(self.centre), diameter=np.sqrt(self.axes.prod()))
+
+    def along(self, direction: Array) -> Disc:
+        """With its width in this (row, column) direction."""
+        turn = np.arctan2(*direction) - self.turn
+        return Disc(
+            centre=tuple(self.centre), diameter=np.hypot(*self.axes * [np.cos(turn), np.sin(turn)])
+        )
+
+
+def outline_disc(probability: Plane, field: Mask, level: float) -> tuple[Oval | None, float]:
     """Fit the weightiest region above ``level``.
 
     Returns
     -------
-    disc : Disc or None
+    oval : Oval or None
         In pixels of ``probability``. A disc that the field's edge cuts is completed.
     agreement : float
         The soft Dice overlap between the belief and the fitted shape.
@@ -43,7 +65,7 @@ def outline_disc(probability: Plane, field: Mask, level: float) -> tuple[Disc | 
         return None, 0.0
     inside = cv2.ellipse(region * 0, ((x, y), axes, angle), 1, cv2.FILLED).view(bool) & field
     agreement = 2 * probability[inside].sum() / (probability.sum() + inside.sum())
-    return Disc(centre=(y, x), diameter=np.sqrt(axes.prod())), float(agreement)
+    return Oval(np.array([y, x]), axes, np.radians(angle)), float(agreement)
 
 
 def _fit_circle(points: Array) -> tuple[Array, tuple[float, float], float]:

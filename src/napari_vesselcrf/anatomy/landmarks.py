@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from napari_vesselcrf.anatomy.disc import Disc, outline_disc
+from napari_vesselcrf.anatomy.disc import Disc, Oval, outline_disc
 from napari_vesselcrf.anatomy.fov import fov_width
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, erode, sigmoid, window_around
@@ -14,9 +14,10 @@ from napari_vesselcrf.model.roles import AnatomyModel
 from napari_vesselcrf.model.view import View
 
 SURE = 0.8  # confidence below which a disc may be a lesion
+LINE_PER_OUTLINE = 1.03  # people draw a diameter a little past where they trace the outline
 CLOSE_UP_REACH = 1.75  # DD
 FOVEA_DISTANCES = (1.4, 4.6)  # DD from the disc's centre; small myopic discs reach the upper end
-FOVEA_PEAK = 0.15
+FOVEA_PEAK, LONE_FOVEA_PEAK = 0.15, 0.5  # with a disc to vouch for it, and without
 PLAIN_SIDE = 0.25  # least contrast between the temporal and the nasal side, from 0 to 1
 
 
@@ -40,22 +41,25 @@ def find_landmarks(image: Rgb, fov: Mask, model: AnatomyModel) -> Landmarks:
     field = fov_width(fov)
     overview = View.of_field(image, fov, model.overview_field / field)
     maps = model.landmarks(overview, flips=2)
-    disc, confidence = _disc_in(overview, maps.disc, level=0.25)
+    oval, confidence = _disc_in(overview, maps.disc, level=0.25)
     for _ in range(2):  # the second close-up no longer depends on how rough the first look was
-        if disc is not None:
-            size = float(np.clip(disc.diameter, field / 14, field / 1.2))
-            disc, confidence = _close_up(image, fov, model, disc.centre, size)
-    if disc is not None and not _is_plausible(disc, fov):
-        disc, confidence = None, 0.0
-    sure = disc if confidence >= SURE else None
-    fovea = _fovea_in(overview, maps.fovea, sure)
-    side = _side_in(overview, maps.temporal, sure) if sure else None
+        if oval is not None:
+            size = float(np.clip(oval.round.diameter, field / 14, field / 1.2))
+            oval, confidence = _close_up(image, fov, model, oval.round.centre, size)
+    if oval is None or not _is_plausible(oval.round, fov):
+        return Landmarks(fovea=_fovea_in(overview, maps.fovea, None))
+    if confidence < SURE:
+        return Landmarks(oval.round, confidence, _fovea_in(overview, maps.fovea, None))
+    fovea = _fovea_in(overview, maps.fovea, oval.round)
+    side = _side_in(overview, maps.temporal, oval.round)
+    towards = fovea - oval.centre if fovea else np.array(side or (0, 1))
+    disc = oval._replace(axes=oval.axes * LINE_PER_OUTLINE).along(towards)
     return Landmarks(disc, confidence, fovea, side)
 
 
 def _close_up(
     image: Rgb, fov: Mask, model: AnatomyModel, centre: Point, size: float
-) -> tuple[Disc | None, float]:
+) -> tuple[Oval | None, float]:
     reach = np.full(2, CLOSE_UP_REACH * size)
     window = window_around(centre - reach, centre + reach, fov.shape)
     if min(fov[window].shape) < size / 2:  # a nearly straight outline puts its centre far away
@@ -64,12 +68,12 @@ def _close_up(
     return _disc_in(view, model.landmarks(view, flips=2).disc, level=0.5)
 
 
-def _disc_in(view: View, logits: Plane, level: float) -> tuple[Disc | None, float]:
-    disc, confidence = outline_disc(sigmoid(logits), view.fov, level)
-    if disc is None:
+def _disc_in(view: View, logits: Plane, level: float) -> tuple[Oval | None, float]:
+    oval, confidence = outline_disc(sigmoid(logits), view.fov, level)
+    if oval is None:
         return None, 0.0
-    row, column = view.frame.to_photograph(np.array(disc.centre)).tolist()
-    return Disc(centre=(row, column), diameter=disc.diameter * view.frame.step.mean()), confidence
+    centre, axes = view.frame.to_photograph(oval.centre), oval.axes * view.frame.step.mean()
+    return Oval(centre, axes, oval.turn), confidence
 
 
 def _is_plausible(disc: Disc, fov: Mask) -> bool:
@@ -89,7 +93,9 @@ def _fovea_in(view: View, logits: Plane, disc: Disc | None) -> Point | None:
         distance = np.linalg.norm(_offsets(view, disc), axis=-1)
         belief *= (distance > FOVEA_DISTANCES[0]) & (distance < FOVEA_DISTANCES[1])
     peak = np.unravel_index(belief.argmax(), belief.shape)
-    if belief[peak] < FOVEA_PEAK or not erode(view.fov, 3)[peak]:  # or it may lie past the edge
+    if (
+        belief[peak] < (FOVEA_PEAK if disc else LONE_FOVEA_PEAK) or not erode(view.fov, 3)[peak]
+    ):  # or it may lie past the edge
         return None
     excess = belief - 0.5 * belief[peak]
     regions = cv2.connectedComponents((excess > 0).view(np.uint8))[1]

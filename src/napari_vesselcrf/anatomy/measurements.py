@@ -93,6 +93,14 @@ class Measurements(Frozen):
             unsnapped_lines=unsnapped,
         )
 
+    def with_fovea(self, fovea: Point | None) -> "Measurements":
+        """With the fovea where a person put it, or with none in view."""
+        if fovea and self.disc_centre and math.dist(fovea, self.disc_centre) < self.disc_diameter:
+            raise VesselError(
+                "That is too near the disc to be the fovea; click the macula's centre."
+            )
+        return self._with(fovea=fovea)
+
     def accepted(self) -> "Measurements":
         """With whatever was proposed marked as checked by a person."""
         sources = {"disc_source": self.disc_source, "calibre_source": self.calibre_source}

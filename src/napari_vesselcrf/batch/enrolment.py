@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -29,33 +29,24 @@ def enrol(ledger: Ledger, inputs: Mapping[Path, str]) -> list[Entry]:
         sums, known = cache(_checksum), ledger.entries()
         entries = {entry.key: _checked(entry, ledger.folder, sums) for entry in known}
         keys = {source: relative_path(source, ledger.folder) for source in inputs}
-        # No stamp is left on an entry whose photograph is not where it was.
-        seekers = [
-            s for s, key in keys.items() if key not in entries or not _is_settled(entries[key])
-        ]
-        lost = [entry for entry in entries.values() if entry.checksum and not entry.stamp]
-        moves = _match(seekers, [*lost, *_stray_cases(ledger.folder, known, seekers)], sums)
+        moves = _moves(entries, keys, ledger.folder, sums)
         _apply(moves, entries, keys, ledger)
         names = _Names(ledger.folder, [*entries.values()], [*moves.values()])
         for source, key in keys.items():
-            if source in moves or key not in entries:
-                stem, found = (
-                    (moves[source].output, sums(source))
-                    if source in moves
-                    else (names.stem(source, key), "")
-                )
+            if key not in entries:
+                entry = moves.get(source) or Entry(source, names.stem(source, key))
                 label = names.label(source, inputs[source])
-                entries[key] = Entry(source, stem, "", label, key, found, _stamp(source))
-        listed = set(keys.values())
-        kept = {
-            key: e for key, e in entries.items() if key in listed or _has_a_trace(e, ledger.folder)
-        }
-        stems, unchanged = {entry.output for entry in kept.values()}, set(known)
-        ledger.rewrite(
-            (entry for entry in kept.values() if entry not in unchanged),
-            forgotten=(entry for entry in known if entry.output not in stems),
-        )
-    return [replace(kept[key], source=source) for source, key in keys.items()]
+                entries[key] = Entry(
+                    source, entry.output, "", label, key, entry.checksum, _stamp(source)
+                )
+        _store(ledger, known, entries, listed=set(keys.values()))
+    return [replace(entries[key], source=source) for source, key in keys.items()]
+
+
+def _store(ledger: Ledger, known: list[Entry], entries: dict[str, Entry], listed: set[str]) -> None:
+    kept = {e for key, e in entries.items() if key in listed or _has_a_trace(e, ledger.folder)}
+    stems = {entry.output for entry in kept}
+    ledger.rewrite(kept.difference(known), forgotten=(e for e in known if e.output not in stems))
 
 
 def _checked(entry: Entry, folder: Path, sums: Checksums) -> Entry:
@@ -69,14 +60,21 @@ def _checked(entry: Entry, folder: Path, sums: Checksums) -> Entry:
     return replace(entry, checksum=expected, stamp=stamp if in_place else "")
 
 
-def _is_settled(entry: Entry) -> bool:
-    return bool(entry.checksum and entry.stamp)
+def _moves(
+    entries: dict[str, Entry], keys: Mapping[Path, str], folder: Path, sums: Checksums
+) -> dict[Path, Entry]:
+    """The inputs that are the photographs of entries which have lost theirs."""
+    settled = {key for key, entry in entries.items() if entry.checksum and entry.stamp}
+    seekers = [source for source, key in keys.items() if key not in settled]
+    lost = [entry for entry in entries.values() if entry.checksum and not entry.stamp]
+    strays = _stray_cases(folder, entries.values()) if seekers else ()
+    return _match(seekers, [*lost, *strays], sums)
 
 
-def _stray_cases(folder: Path, known: Sequence[Entry], seekers: Sequence[Path]) -> Iterator[Entry]:
+def _stray_cases(folder: Path, known: Iterable[Entry]) -> Iterator[Entry]:
     """Cases that no entry has, as after the loss of a ledger."""
     stems = {folded(entry.output) for entry in known}
-    for path in sorted(folder.glob(f"*{SUFFIX}")) if seekers else ():
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
         is_stray = folded(path.stem) not in stems and OTHER_VERSION not in path.name
         if is_stray and legible(path.name) == path.name and (document := _document(path)):
             source = followed(document.photograph or "", folder)

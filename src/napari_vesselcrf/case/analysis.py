@@ -81,6 +81,8 @@ def segmented(
         model=result.model,
         parameters=result.parameters,
         quality=result.quality,
+        gradability=result.gradability,
+        measurable=result.measurable,
         made_from=made_from,
     )
     return _with_mask(noted, result.vessels, models)

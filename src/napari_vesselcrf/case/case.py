@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from napari_vesselcrf.case.record import Record
+from napari_vesselcrf.case.record import IMPORTED, Record
 from napari_vesselcrf.case.scale import check_scale, disagreements, scale_of
 from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
@@ -15,7 +15,15 @@ from napari_vesselcrf.io.images import Eye, Photograph
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.review.corrections import Corrections
 
-_ABOUT_THE_MASK = ("model", "parameters", "made_from", "quality", "problem")
+_ABOUT_THE_MASK = (
+    "model",
+    "parameters",
+    "made_from",
+    "quality",
+    "gradability",
+    "measurable",
+    "problem",
+)
 _SIDEWAYS = 0.5  # least horizontal part of the way to the fovea that tells the eye
 
 
@@ -60,6 +68,11 @@ class Case:
         return ""
 
     @property
+    def ungradable(self) -> bool:
+        """Whether the photograph is too poor to measure. A person who drew vessels overrules it."""
+        return not (self.record.measurable or self.corrections or self.record.model == IMPORTED)
+
+    @property
     def scale(self) -> tuple[float, str] | None:
         """Microns per pixel, and where the figure comes from."""
         record, header = self.record, self.photograph.microns_per_pixel
@@ -77,7 +90,8 @@ class Case:
     def warnings(self) -> list[str]:
         """Sentences that belong beside every figure of this case."""
         measured = self.record.measurements
-        return list(filter(None, [measured.note, *disagreements(measured, self.scale)]))
+        poor = f"The photograph is ungradable: {self.record.quality}." * self.ungradable
+        return list(filter(None, [poor, measured.note, *disagreements(measured, self.scale)]))
 
     def check_fresh(self) -> None:
         """Raise ``VesselError`` if the mask is stale."""

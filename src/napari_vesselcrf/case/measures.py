@@ -46,7 +46,7 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     Parameters
     ----------
     case : Case
-        If its mask is stale, every figure of the summary is None, with that reason.
+        If it is stale or ungradable, every figure of the summary is None, with that reason.
     previous : Measures, optional
         Only saves time, when nothing but classes or notes have changed.
 
@@ -86,6 +86,8 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     if case.stale:
         reason = f"{case.stale} has changed since the mask was made; segment it again"
         return Measures(case, retina, Summary.withheld(reason))
+    if case.ungradable:
+        return Measures(case, retina, Summary.withheld("the photograph is ungradable"))
     return Measures(case, retina, Summary.of(retina))
 
 

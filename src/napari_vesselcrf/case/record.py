@@ -47,6 +47,8 @@ class Record(Frozen):
     model: str = ""
     made_from: Provenance | None = None
     quality: str = ""
+    gradability: float | None = None
+    measurable: bool = True
     problem: str = ""  # why it could not be segmented
     fov_edited: bool = False
     decisions: tuple[Decision, ...] = ()

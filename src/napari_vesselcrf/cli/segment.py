@@ -62,7 +62,7 @@ def segment(
     if measurements:
         settings |= settings_from_table(measurements, found, defaults, say=say)
 
-    failed = unchanged = 0
+    failed = unchanged = ungradable = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     warm_up(models.vessels, console.print)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -74,9 +74,12 @@ def segment(
         for source, outcome in bar.track(outcomes, len(found), description="Segmenting"):
             unchanged += outcome.row is None
             failed += outcome.failed
+            ungradable += bool(outcome.row and outcome.row["status"] == "ungradable")
             if outcome.row and (
                 outcome.failed or outcome.kept or DISAGREES in str(outcome.row["message"])
             ):
                 console.print(f"{found[source]}: {outcome.row['message']}")
-    echo(f"{len(found) - failed} ok ({unchanged} unchanged), {failed} failed; results in {out}")
+    counts = [f"{len(found) - failed - ungradable} ok ({unchanged} unchanged)"]
+    counts += [f"{ungradable} ungradable"] * bool(ungradable)
+    echo(f"{', '.join(counts)}, {failed} failed; results in {out}")
     raise Exit(1 if failed else 0)

@@ -9,7 +9,9 @@ from typer import Argument, Option, echo
 from napari_vesselcrf.cli.options import Labels, MeasurementTable, Sets, Threads, say
 from napari_vesselcrf.core.errors import VesselError
 
-Kind = Literal["paper", "poster", "network", "fine-tune", "classes", "disc"]
+Kind = Literal[
+    "paper", "poster", "network", "fine-tune", "threshold", "classes", "disc", "gradability"
+]
 FEATURES = {
     "paper": (["lines", "gabor"], "morphology"),
     "poster": (["lines", "gabor", "local_contrast"], "enhancement"),
@@ -18,7 +20,7 @@ FEATURES = {
 
 def train(
     data: Annotated[list[Path], Argument(help="CSV lists of photographs, or a folder of them.")],
-    out: Annotated[Path, Option(help="The model file: .json for paper and poster, else .onnx.")],
+    out: Annotated[Path, Option(help="The model file: .onnx for a network, else .json.")],
     kind: Annotated[Kind, Option(help="What to train.")] = "paper",
     labels: Labels = None,
     measurements: MeasurementTable = None,
@@ -47,7 +49,7 @@ def train(
     from napari_vesselcrf.training.lists import list_examples
     from napari_vesselcrf.training.shares import parse_shares, with_shares
 
-    suffix = ".json" if kind in FEATURES else ".onnx"
+    suffix = ".json" if kind in (*FEATURES, "gradability") else ".onnx"
     if out.suffix.lower() != suffix:
         raise VesselError(f"The file for a {kind} model must end in {suffix}.")
     if threads:
@@ -69,6 +71,10 @@ def train(
             log=echo,
         )
         write_bytes(out, model.to_bytes())
+    elif kind == "gradability":
+        from napari_vesselcrf.training.grading import train_grader
+
+        write_bytes(out, train_grader(examples, models, name=out.stem, log=echo).to_bytes())
     else:
         if not (find_spec("torch") and find_spec("onnx")):
             raise VesselError("Training a network needs PyTorch; install the 'train' extra.")

@@ -28,6 +28,8 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
     frame = Frame.of(case.fov.shape, frame.window, width / max(frame.shape))
     if case.photograph.burnt_in_text:
         picture = np.full((*frame.shape, 3), _PLAIN_GROUND, np.uint8)
+    elif case.ungradable:
+        picture = frame.image(case.photograph.pixels).copy()
     else:  # pale, so that red shows
         picture = cv2.transform(
             frame.image(case.photograph.pixels), 0.3 * np.eye(3) + [0.15, 0.4, 0]
@@ -39,6 +41,8 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
         rgb = ImageColor.getrgb(colour)
         curves.draw(picture, frame.to_working(points), rgb, thickness, smooth=True)
 
+    if case.ungradable:
+        return _jpeg(picture)
     if retina.marked_disc:
         for radius in DRAWN_RADII:
             draw(circle(retina.disc, radius), "#ffffff", 1)
@@ -46,6 +50,10 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
         draw(trunk.points, USED_COLOUR, trunk.width * scale + width / 300)
     for kind, points, mask_width in pieces(retina):
         draw(points, CLASS_COLOURS[kind], mask_width * scale - 1)
+    return _jpeg(picture)
+
+
+def _jpeg(picture: Array) -> bytes:
     return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 

@@ -19,7 +19,16 @@ RESULT_COLUMNS = (
     *("file", "status", "message", "disc_x", "disc_y", "disc_diameter_px", "calibre_px"),
     *("fovea_x", "fovea_y"),
     *(measure.column for measure in MEASURES),
-    *("not_measured", "quality", "disc_source", "calibre_source", "model", "edited", "mark"),
+    *(
+        "not_measured",
+        "gradability",
+        "quality",
+        "disc_source",
+        "calibre_source",
+        "model",
+        "edited",
+        "mark",
+    ),
     *("grader", "note", "software", "output"),
 )
 SEGMENT_COLUMNS = (
@@ -45,15 +54,18 @@ def result_row(case: Case, measures: Measures | None) -> Row:
     if measures is None:
         return named | PENDING
     (disc_y, disc_x), (fovea_y, fovea_x) = (
-        point or (None, None) for point in (measured.disc_centre, measured.fovea)
+        point or (None, None)
+        for point in (measured.disc_centre, None if case.ungradable else measured.fovea)
     )
     return {
         **named,
-        "status": "ok",
+        "status": "ungradable" if case.ungradable else "ok",
         "message": " ".join(case.warnings),
+        "gradability": record.gradability,
         **{"disc_x": disc_x, "disc_y": disc_y, "fovea_x": fovea_x, "fovea_y": fovea_y},
         **dict(zip(("disc_diameter_px", "calibre_px"), measured.known_lengths, strict=True)),
         **measures.summary.values,
+        "eye": case.eye,
         "not_measured": measures.summary.explanation(),
         "disc_source": measured.disc_source,
         "calibre_source": measured.calibre_source,
@@ -77,17 +89,23 @@ def doubt(row: Row) -> float:
     """How much the row needs a person's look; only the order matters."""
     marked = {"flagged": 10, "done": -10}.get(str(row.get("mark")), 0)
     if row["status"] != "ok":
-        return marked + (100 if row["status"] == "failed" else 0)
-    flags = len(str(row["quality"]).split(";")) if row["quality"] else 0
+        return marked + {"failed": 100, "ungradable": 8}.get(str(row["status"]), 0)
     errors = [
         float(row[f"{n}_sd"] or 0) / float(row[n] or 1) for n in ("avr", "avr_temporal") if row[n]
     ]
     warned = DISAGREES in str(row["message"]) or row["disc_x"] is None
-    return marked + 2 * flags + 3 * warned + 20 * min(errors, default=0.1)
+    return (
+        marked
+        + 3 * (1 - float(row["gradability"] or 1))
+        + 3 * warned
+        + 20 * min(errors, default=0.1)
+    )
 
 
 def segment_rows(measures: Measures) -> list[dict[str, Cell]]:
-    """One for each segment of the graph."""
+    """One for each segment of the graph; none for an ungradable photograph."""
+    if measures.case.ungradable:
+        return []
     retina, microns = measures.retina, measures.case.scale[0] if measures.case.scale else None
     measured = (retina.stations.segments[trunk.stations] for trunk in used_trunks(retina))
     used = {int(segment) for segments in measured for segment in segments}

@@ -12,11 +12,14 @@ from napari_vesselcrf.core.arrays import (
     Plane,
     Rgb,
     continue_outward,
+    disk,
     erode,
 )
 
 RIM = 0.02  # disc diameters; the edge of the aperture is darker than the retina
 BACKGROUND_WINDOW = 0.27  # disc diameters
+WIDEST_REFLEX = 0.027  # disc diameters
+STRONG_FLANK = 140  # level
 GROUND = 70  # the level of the background
 SATURATION = 1.6  # in units of typical contrast
 
@@ -34,11 +37,14 @@ class Picture:
         return np.subtract(self.levels, GROUND, dtype=np.float32)
 
 
-def prepare(image: Rgb, fov: Mask, disc_diameter: float) -> Picture:
+def prepare(
+    image: Rgb, fov: Mask, disc_diameter: float, widest_reflex: float = WIDEST_REFLEX
+) -> Picture:
     """Green, grown past the field's edge, equalised, inverted and freed of its background.
 
     Contrast then saturates, so that one linear threshold suits thin and thick vessels alike,
-    and bright lesions are cut off, so that their edges do not look like vessels.
+    and bright lesions are cut off, so that their edges do not look like vessels. A gap
+    of up to ``widest_reflex`` disc diameters between two strong flanks is filled as a reflex.
     """
     inside = erode(fov, max(1, round(RIM * disc_diameter)))
     green = continue_outward(cv2.extractChannel(image, 1), inside)
@@ -50,7 +56,11 @@ def prepare(image: Rgb, fov: Mask, disc_diameter: float) -> Picture:
     darkness = (background - cv2.LUT(green, LOG_LEVELS)) * inside
     typical = float(np.percentile(np.abs(darkness[fov][::7]), 80)) + 2e-3 if fov.any() else 1.0
     darkness = np.tanh(np.maximum(darkness / typical, -0.5) / SATURATION)
-    return Picture(cv2.convertScaleAbs(darkness, alpha=110, beta=GROUND), fov)
+    levels = cv2.convertScaleAbs(darkness, alpha=110, beta=GROUND)
+    closed = cv2.morphologyEx(
+        levels, cv2.MORPH_CLOSE, disk(round(widest_reflex * disc_diameter / 2))
+    )
+    return Picture(np.where(closed > STRONG_FLANK, closed, levels), fov)
 
 
 def line_offsets(reach: int, angles: int = 12) -> Array:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -9,12 +10,13 @@ from typing import TypeVar
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, reading
 from napari_vesselcrf.io.versions import parse_versioned
-from napari_vesselcrf.model import runtime
+from napari_vesselcrf.model import linear, networks, runtime
 from napari_vesselcrf.model.estimators import read_estimators
+from napari_vesselcrf.model.grading import Grader
 from napari_vesselcrf.model.linear import LinearModel
 from napari_vesselcrf.model.networks import (
-    UPGRADES,
     AnatomyNetwork,
+    ClassNetwork,
     Network,
     VesselNetwork,
 )
@@ -41,12 +43,11 @@ def load_models(model: ModelChoice = DEFAULT_MODEL) -> Models:
         return model
     vessels, shipped = load_model(model) if isinstance(model, str | os.PathLike) else model, _set()
     has_classes = isinstance(vessels, VesselNetwork) and vessels.has_classes
-    return Models(
+    return replace(
+        shipped,
         vessels=vessels,
         estimators=vessels.estimators if isinstance(vessels, LinearModel) else shipped.estimators,
-        guide=shipped.guide,
         classes=vessels if has_classes else shipped.classes,  # type: ignore[arg-type]
-        anatomy=shipped.anatomy,
     )
 
 
@@ -60,7 +61,7 @@ def load_model(model: PathLike) -> StoredVesselModel:
     if path.suffix.lower() == ".onnx":
         return read_network(path, VesselNetwork)
     with reading(path, "a model"):
-        return parse_versioned(LinearModel, _content(path))
+        return parse_versioned(LinearModel, _content(path), linear.UPGRADES)
 
 
 def read_network(path: Path, kind: type[Kind]) -> Kind:
@@ -71,7 +72,7 @@ def read_network(path: Path, kind: type[Kind]) -> Kind:
             fields = json.loads(runtime.description(graph))
         except Exception:  # onnxruntime's errors share no base class
             raise VesselError("it is damaged, or was not written by vesselcrf train") from None
-        return parse_versioned(kind, fields | {"graph": graph}, UPGRADES)
+        return parse_versioned(kind, fields | {"graph": graph}, networks.UPGRADES)
 
 
 def _content(path: Path) -> bytes:
@@ -93,6 +94,7 @@ def _set() -> Models:
         vessels=network,
         estimators=read_estimators(SHIPPED / "estimators.json"),
         guide=network,
-        classes=network,
+        classes=read_network(SHIPPED / "classes.onnx", ClassNetwork),
         anatomy=read_network(SHIPPED / "anatomy.onnx", AnatomyNetwork),
+        grading=parse_versioned(Grader, _content(SHIPPED / "gradability.json")),
     )

@@ -11,18 +11,23 @@ from napari_vesselcrf.core.arrays import Plane
 from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.features.picture import prepare
+from napari_vesselcrf.io.versions import Upgrades
 from napari_vesselcrf.model.estimators import Estimators
 from napari_vesselcrf.model.roles import Unary
 from napari_vesselcrf.model.stored import StoredModel
 from napari_vesselcrf.model.view import View
 
+UPGRADES: Upgrades = {1: lambda old: old | {"pixel_gain": 0, "widest_reflex": 0}}
+
 
 class LinearModel(StoredModel):
     """The vessel model of the paper."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     bias: float
     crf: Crf
+    pixel_gain: float = Field(ge=0, description="Log-odds added for each unit of coarseness")
+    widest_reflex: float = Field(ge=0, le=0.2, description="In disc diameters")
     unary_features: tuple[str, ...] = Field(min_length=1)
     pairwise_feature: str
     weights: tuple[float, ...]
@@ -39,12 +44,15 @@ class LinearModel(StoredModel):
 
     def unary(self, view: View, parameters: Parameters) -> Unary:
         """The weighted sum of the features, whose ``parameters`` are in working pixels."""
-        picture = prepare(view.image, view.fov, self.working_disc)
-        score = np.full(view.fov.shape, self.bias, np.float32)
+        picture = prepare(view.image, view.fov, self.working_disc, self.widest_reflex)
+        margin = self.pixel_gain * view.coarseness
+        score = np.full(view.fov.shape, self.bias + margin, np.float32)
         planes = features.compute(self.unary_features, picture, parameters)
         for weight, plane in zip(self.weights, planes, strict=True):
             cv2.scaleAdd(plane, weight, score, score)
-        return Unary(score, features.compute([self.pairwise_feature], picture, parameters)[0])
+        return Unary(
+            score, features.compute([self.pairwise_feature], picture, parameters)[0], margin
+        )
 
     @property
     def takes_parameters(self) -> bool:
@@ -60,7 +68,7 @@ class LinearModel(StoredModel):
         """Every feature's planes, by label."""
         names = [*self.unary_features, self.pairwise_feature]
         planes = features.compute(
-            names, prepare(view.image, view.fov, self.working_disc), parameters
+            names, prepare(view.image, view.fov, self.working_disc, self.widest_reflex), parameters
         )
         return dict(zip(self.map_labels, planes, strict=True))
 

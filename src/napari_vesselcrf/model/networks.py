@@ -21,12 +21,6 @@ _MIRRORS = ((), (2,), (1,), (1, 2))
 UPGRADES: Upgrades = {
     1: lambda old: old | {"stride": 32, "ridge_gain": 0.3, "pixel_gain": 0, "has_classes": True}
 }
-COARSEST = 2.5  # working pixels to one of the photograph's, past which labels grow no wider
-
-
-def coarseness(pixel: float) -> float:
-    """How much wider than a working pixel a photograph's ``pixel`` is."""
-    return float(np.clip(pixel, 1, COARSEST)) - 1
 
 
 class Network(StoredModel):
@@ -73,8 +67,7 @@ class VesselNetwork(Network):
         contrast = self.inputs(view)
         score = self.run(contrast)[0]
         ridges = cv2.morphologyEx(np.minimum(score, 0), cv2.MORPH_TOPHAT, disk(2))
-        # People mark every pixel that a vessel passes through, or a coarse grid would lose it.
-        margin = self.pixel_gain * coarseness(1 / view.frame.step.mean())
+        margin = self.pixel_gain * view.coarseness
         return Unary(score + self.ridge_gain * ridges + (self.bias + margin), -contrast[1], margin)
 
     def artery_score(self, view: View) -> Plane:

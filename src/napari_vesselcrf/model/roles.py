@@ -1,5 +1,6 @@
 """What the stages need from each kind of model, and the one value that holds them all."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -87,6 +88,24 @@ class AnatomyModel(Model, Protocol):
         """The mean over the view and up to three mirror images of it."""
 
 
+class GradingModel(Model, Protocol):
+    """Says how likely graders are to accept a photograph, from named signs of its quality."""
+
+    @property
+    def poor_below(self) -> float:
+        """The gradability under which a photograph is flagged."""
+
+    @property
+    def ungradable_below(self) -> float:
+        """The gradability under which nothing is measured."""
+
+    def gradability(self, signs: Mapping[str, float]) -> float:
+        """From 0 to 1."""
+
+    def costs(self, signs: Mapping[str, float]) -> dict[str, float]:
+        """How much each sign counts against the photograph."""
+
+
 @dataclass(frozen=True)
 class Models:
     """Every model in use. No stage loads one by itself."""
@@ -96,6 +115,7 @@ class Models:
     guide: GuideModel
     classes: ClassModel
     anatomy: AnatomyModel
+    grading: GradingModel
 
     @property
     def identities(self) -> dict[str, str]:

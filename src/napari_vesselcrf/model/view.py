@@ -10,6 +10,16 @@ from napari_vesselcrf.core.arrays import Mask, Rgb, resize
 from napari_vesselcrf.core.frame import Frame
 
 DARK_PEAK, STRETCHED_PEAK = 128, 220
+COARSEST = 2.5  # working pixels to one of the photograph's, past which labels grow no wider
+
+
+def coarseness(pixel: float) -> float:
+    """How much wider than a working pixel a photograph's ``pixel`` is.
+
+    People mark every pixel that a vessel passes through, or a coarse grid would lose the thin
+    ones. Models add a margin in proportion to this, to do the same.
+    """
+    return float(np.clip(pixel, 1, COARSEST)) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,11 @@ class View:
         if 0 < peak < DARK_PEAK:
             pixels = cv2.convertScaleAbs(pixels, alpha=STRETCHED_PEAK / peak)
         return cls(frame, resize(pixels, frame.shape), frame.mask(fov))
+
+    @property
+    def coarseness(self) -> float:
+        """Of the photograph's pixels, at this size."""
+        return coarseness(1 / self.frame.step.mean())
 
     @classmethod
     def of_field(cls, image: Rgb, fov: Mask, scale: float) -> Self:

@@ -97,6 +97,12 @@ MEASURES = (
     _used("artery"),
     _used("vein"),
     Measure(
+        *("unmeasured_vessels", "Wide vessels not measured", "", ZONE_B),
+        "Any of the six widest that gave no clean profile in the zone or beside it, by its place "
+        "around the disc. It is left out of the figure, and widens the error bar",
+        figures.unmeasured,
+    ),
+    Measure(
         *("zone_b_visible", "Share in view", "", ZONE_B),
         "The share of the zone's area that is inside the field of view",
         lambda r: ZONE_B.share_in(r.fov, r.disc),

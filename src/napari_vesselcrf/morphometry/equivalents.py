@@ -25,7 +25,6 @@ class Equivalent:
     """Of one class, in pixels."""
 
     trunks: list[Trunk]  # those that it is made from
-    missing: list[Trunk]  # those that are wide enough, but gave no clean profile
     value: float
     draws: Array  # what else it might have been
 
@@ -58,9 +57,8 @@ def equivalents(
     for kind in KINDS:
         own = [trunk for trunk in choices[0] if trunk.kind == kind]
         if used := [trunk for trunk in own if len(trunk.stations)][:count]:
-            missing = [trunk for trunk in own[:count] if not len(trunk.stations)]
             value = float(knudtson([trunk.width for trunk in used], kind))
-            found[kind] = Equivalent(used, missing, value, np.concatenate([d[kind] for d in drawn]))
+            found[kind] = Equivalent(used, value, np.concatenate([d[kind] for d in drawn]))
     return found
 
 

@@ -10,7 +10,7 @@ from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS, Equivalent, spread
 from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, WHOLE_FIELD, ZONE_B, Region
-from napari_vesselcrf.morphometry.retina import TEMPORAL_COUNT, NotMeasured, Retina
+from napari_vesselcrf.morphometry.retina import STANDARD_COUNT, TEMPORAL_COUNT, NotMeasured, Retina
 from napari_vesselcrf.morphometry.trunks import Trunk
 
 PLURALS = {"artery": "arteries", "vein": "veins"}
@@ -51,6 +51,18 @@ def used_trunks(retina: Retina) -> list[Trunk]:
                 trunks += equivalent(retina, kind, region).trunks
                 break
     return trunks
+
+
+def unmeasured(retina: Retina) -> str:
+    """The vessels that are wide enough to count, but gave no clean profile."""
+    names = []
+    for kind in KINDS:
+        for trunk in [trunk for trunk in retina.trunks if trunk.kind == kind][:STANDARD_COUNT]:
+            if not len(trunk.stations):
+                down, across = trunk.points.mean(axis=0) - retina.disc.centre
+                hour = round(6 * np.arctan2(across, -down) / np.pi) % 12 or 12
+                names.append(f"{kind} at {hour} o'clock")
+    return ", ".join(names) or "none"
 
 
 def calibre(retina: Retina, kind: VesselClass, region: Region) -> Estimate:

@@ -1,7 +1,7 @@
 """Measure the calibre at stations along every segment, on the photograph."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from napari_vesselcrf.anatomy.calibre.optics import (
 from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core import curves
-from napari_vesselcrf.core.arrays import Array, Mask, Plane
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
 
@@ -57,6 +57,8 @@ def measure_stations(
     owners, points, normals, near_disc = _stretches(graph, disc)
     rough = np.array([segment.mask_width for segment in graph.segments])[owners]
     profiles = Profiles.along(green, points, normals, rough, MARGIN * diameter, vessels)
+    scores = np.array([segment.artery_scores.mean() for segment in graph.segments])
+    profiles = replace(profiles, artery=sigmoid(scores[owners]))
     reach = profiles.normals * profiles.positions[:, -1:]
     whole = in_view(profiles.centres + reach, fov) & in_view(profiles.centres - reach, fov)
     owners, profiles, near_disc = owners[whole], profiles[whole], near_disc[whole]

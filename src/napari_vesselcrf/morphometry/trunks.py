@@ -66,7 +66,11 @@ def find_trunks(
         high = min((fork for fork in forks if fork > counted_at), default=np.inf)
         own = _in_or_beside_zone(stations, vessel, disc, low, high)
         widths = stations.widths[own]
-        span = radii(stations.centres[own], disc) if len(own) else [ZONE_B.inner, ZONE_B.outer]
+        span = (
+            radii(stations.centres[own], disc)
+            if len(own)
+            else [CLOSELY_MEASURED.inner, ZONE_B.outer]
+        )
         measured = (reach[index] > min(span) - 0.03) & (reach[index] < max(span) + 0.03)
         heading = vessel.points[np.abs(reach[index] - HEADING_RADIUS).argmin()] - disc.centre
         trunks.append(

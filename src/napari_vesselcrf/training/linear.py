@@ -11,7 +11,7 @@ from napari_vesselcrf.core.arrays import Array, Mask, Plane, resize
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.features.picture import prepare
+from napari_vesselcrf.features.picture import WIDEST_REFLEX, prepare
 from napari_vesselcrf.model.linear import LinearModel
 from napari_vesselcrf.model.roles import Models
 from napari_vesselcrf.pipeline import estimate, working_view
@@ -19,6 +19,7 @@ from napari_vesselcrf.training.examples import Example, hold_back
 from napari_vesselcrf.training.structured_svm import StructuredSvm
 
 WORKING_DISC = 150
+PIXEL_GAIN = 1.7
 PATCH = 128
 TRAINING_PIXELS = 1_500_000
 CS = (1e2, 1e3, 1e4)
@@ -33,6 +34,7 @@ class _Sample:
     truth: Mask
     fov: Mask
     weight: float = 1.0
+    margin: float = 0.0
 
     def stack(self, names: Sequence[str]) -> Array:
         return np.concatenate([self.maps[name] for name in names])
@@ -105,7 +107,10 @@ def train_linear(
         unary_features=tuple(unary_features),
         pairwise_feature=pairwise_feature,
         weights=tuple(trial.weights.tolist()),
-        bias=trial.bias,
+        # The SVM has learnt the margin of these photographs, which the model adds again.
+        bias=trial.bias - float(np.mean([sample.margin for sample in validation])),
+        pixel_gain=PIXEL_GAIN,
+        widest_reflex=WIDEST_REFLEX,
         crf=trial.crf,
         estimators=models.estimators,
     )
@@ -149,7 +154,7 @@ def _load(example: Example, models: Models, names: Sequence[str]) -> _Sample:
     frame, fov, picture = view.frame, view.fov, prepare(view.image, view.fov, WORKING_DISC)
     maps = {name: np.stack(features.compute([name], picture, parameters)) for name in names}
     truth = resize(vessels[frame.window] * np.uint8(255), frame.shape) > 127
-    return _Sample(maps, truth & fov, fov, example.weight)
+    return _Sample(maps, truth & fov, fov, example.weight, PIXEL_GAIN * view.coarseness)
 
 
 def _patches(rng: Generator, sample: _Sample, pixels_per_weight: float) -> list[_Sample]:

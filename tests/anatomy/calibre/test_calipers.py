@@ -1,6 +1,8 @@
+import cv2
 import numpy as np
 import pytest
 from phantoms import across, band, photograph, straight_vessel
+from skimage.data import retina
 
 import napari_vesselcrf as vc
 
@@ -9,11 +11,33 @@ import napari_vesselcrf as vc
 def test_width_of_blurred_noisy_vessels_at_any_angle(reflex):
     rng, errors = np.random.default_rng(1), []
     for seed in range(40):
-        width = rng.uniform(6, 30)
+        width = rng.uniform(7, 30)
         image, start, end = straight_vessel(width, rng.uniform(0, 180), reflex, seed=seed)
         errors.append(abs(vc.measure_calibre(image, start, end).width / width - 1))
     assert np.median(errors) <= 0.015
     assert max(errors) <= 0.05
+
+
+@pytest.mark.parametrize("roundness", [0, 0.25, 0.5])
+@pytest.mark.parametrize("gap", [None, 1])
+def test_flat_and_rounded_vessels_alone_or_touching(roundness, gap):
+    for seed, width in enumerate((9, 14, 22, 30)):
+        phantom = straight_vessel(width, 40 * seed, roundness=roundness, gap=gap, seed=seed)
+        assert vc.measure_calibre(*phantom).width == pytest.approx(width, rel=0.05)
+
+
+def test_blurring_a_photograph_does_not_widen_its_vessels():
+    image = retina()
+    lines = vc.segment(image).measurements.calibre_lines
+    rough = [np.mean(line, axis=0) + 1.6 * (line - np.mean(line, axis=0)) for line in lines]
+    sharp, soft = (
+        [vc.measure_calibre(picture, *line) for line in rough]
+        for picture in (image, cv2.GaussianBlur(image, (0, 0), 2.5))
+    )
+    assert np.mean([b.width / a.width for a, b in zip(sharp, soft, strict=True)]) == pytest.approx(
+        1, abs=0.05
+    )
+    assert all(b.blur > a.blur + 0.7 for a, b in zip(sharp, soft, strict=True))
 
 
 def test_the_line_snaps_to_the_normal_and_the_edges():

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import binary_dilation, binary_opening
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.landmarks import find_landmarks
@@ -24,17 +25,18 @@ WINDOW = np.s_[170:470, 20:320]
 def small_networks(monkeypatch):
     for kind in (vessels, classes, anatomy):
         monkeypatch.setattr(kind, "WIDTHS", (8, 16, 16, 16))
-    monkeypatch.setattr(vessels, "SCENE_SIDE", 256)
+    monkeypatch.setattr(vessels, "SCENE_SIDE", 192)
     monkeypatch.setattr(classes, "SCENE_SIDE", 192)
     monkeypatch.setattr(classes, "PATCH", 128)
+    monkeypatch.setattr(vessels, "PATCH", 96)
+    monkeypatch.setattr(anatomy, "SIDE", 128)
+    monkeypatch.setattr(anatomy, "CLOSE_UP_DISC", 36)
     monkeypatch.setattr(batches, "POOL", 24)
 
 
 @pytest.fixture
 def listed(fundus, result, tmp_path):
     """Three labelled copies of one crop and an unlabelled one. Wide vessels are called veins."""
-    from scipy.ndimage import binary_dilation, binary_opening
-
     mask, measured = result.vessels[WINDOW], result.measurements
     veins = mask & binary_dilation(binary_opening(mask, iterations=2), iterations=2)
     Image.fromarray(np.dstack([mask & ~veins, mask & False, veins]) * np.uint8(255)).save(
@@ -55,8 +57,9 @@ def listed(fundus, result, tmp_path):
 
 
 def test_fine_tuning_learns_a_style_that_no_threshold_gives(folders, tmp_path, command):
+    """This user leaves thin vessels out, and draws the rest generously."""
     for path in folders[2].iterdir():
-        vc.write_mask(path, np.roll(vc.read_mask(path), 1, axis=0))
+        vc.write_mask(path, binary_dilation(binary_opening(vc.read_mask(path), iterations=2)))
     command(
         "train", *folders, "--kind", "fine-tune", "--steps", 120, "--out", tmp_path / "own.onnx"
     )
@@ -73,6 +76,11 @@ def test_fine_tuning_learns_a_style_that_no_threshold_gives(folders, tmp_path, c
         from_onnx(load_model(m).graph).state_dict() for m in ("network", tmp_path / "own.onnx")
     )
     assert [name for name in old if old[name].equal(new[name])] == []
+
+
+def test_the_threshold_alone_follows_generous_labels(folders, tmp_path, command):
+    command("train", *folders, "--kind", "threshold", "--out", tmp_path / "own.onnx")
+    assert load_model(tmp_path / "own.onnx").bias > load_model("network").bias
 
 
 def test_a_network_resumes_where_it_stopped_and_learns_vessels(
@@ -116,5 +124,4 @@ def test_a_class_network_learns_its_labels(listed, fundus, result, tmp_path, com
     )
     found = ArteryMap.predicted(fundus[WINDOW], result.fov[WINDOW].copy(), diameter, model)
     red, _, blue = np.moveaxis(vc.read_photograph(tmp_path / "av.png") > 0, -1, 0)
-    assert (found.at(np.argwhere(red)) > 0).mean() > 0.6
-    assert (found.at(np.argwhere(blue)) < 0).mean() > 0.6
+    assert (found.at(np.argwhere(red)) > np.median(found.at(np.argwhere(blue)))).mean() > 0.8

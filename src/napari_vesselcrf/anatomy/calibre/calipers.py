@@ -10,7 +10,7 @@ from skimage.feature import peak_local_max
 
 from napari_vesselcrf.anatomy.calibre.optics import (
     USUAL_ROUNDNESS,
-    USUAL_STREAK,
+    USUAL_STREAKS,
     Optics,
     estimate_optics,
 )
@@ -109,7 +109,9 @@ def _settle(green: Plane, ends: Array, length: float) -> tuple[Array, Array, flo
     for centre, normal, width in guesses:
         for _ in range(3):
             normal = _normal_along(green, centre + np.outer([-0.5, 0.5], normal * width), width)
-            expected = np.array([np.log(BLUR_PER_WIDTH * width), USUAL_ROUNDNESS, USUAL_STREAK])
+            expected = np.array(
+                [np.log(BLUR_PER_WIDTH * width), USUAL_ROUNDNESS, np.mean(USUAL_STREAKS)]
+            )
             fit = fit_profiles(
                 _profile(green, centre, normal, width), expected, np.array([0.5, 0.2, 0.1])
             )

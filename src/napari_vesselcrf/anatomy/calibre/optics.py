@@ -14,15 +14,15 @@ from napari_vesselcrf.anatomy.calibre.profiles import KNOWN, Fits, Profiles, fit
 from napari_vesselcrf.core.arrays import Array
 
 USUAL_BLUR = 0.008  # disc diameters
-USUAL_ROUNDNESS, USUAL_STREAK = 0.65, 0.12
+USUAL_ROUNDNESS, USUAL_STREAKS = 0.65, (0.09, 0.15)  # of veins and of arteries
 STREAK_SPREAD = 0.035  # from place to place
 # The fall in the log residual from which another shape starts to count, and counts wholly.
 PLAINLY_BETTER = (0.15, 0.23)
 PLAINLY_FLAT = (0.3, 0.45)  # roundness; the tails of real profiles keep theirs above this
 SHAPE_PROFILES = 64
 ROUNDS = 7
-# The terms are the log blur, the roundness, the streak, and the blur's two terms in the direction.
-_LOWEST, _HIGHEST = np.array([-9, 0, 0, -1, -1]), np.array([9, ROUNDEST, 0.4, 1, 1])
+# The terms are the log blur, the roundness, the two streaks, and two for the blur's direction.
+_LOWEST, _HIGHEST = np.array([-9, 0, 0, 0, -1, -1]), np.array([9, ROUNDEST, 0.4, 0.4, 1, 1])
 WORST_MISFIT = 0.15
 
 
@@ -35,7 +35,7 @@ class Optics:
     @classmethod
     def usual(cls, blur: float) -> "Optics":
         """The same ``blur``, in pixels, in every direction."""
-        return cls(np.array([np.log(blur), USUAL_ROUNDNESS, USUAL_STREAK, 0, 0]))
+        return cls(np.array([np.log(blur), USUAL_ROUNDNESS, *USUAL_STREAKS, 0, 0]))
 
     @property
     def blur(self) -> float:
@@ -46,19 +46,21 @@ class Optics:
         """The profiles' widths without this blur."""
         return fit_profiles(
             profiles,
-            _design(profiles.normals) @ self.terms,
+            _design(profiles) @ self.terms,
             np.array([KNOWN, KNOWN, STREAK_SPREAD]),
         )
 
 
 class _Prior(NamedTuple):
     between: Array  # how far each term differs between photographs
-    within: Array  # and the first three from place to place
+    within: Array  # and the blur, the roundness and the streak from place to place
 
 
-_ANY_SHAPE = _Prior(np.array([2, 0.3, 0.1, 0.05, 0.05]), np.array([0.2, 0.1, 0.06]))
-_THIS_SHAPE = _Prior(np.array([2, KNOWN, KNOWN, 0.05, 0.05]), np.array([0.2, KNOWN, STREAK_SPREAD]))
-_PLAIN_SHAPE = np.array([0.5, 0, 0, 0])
+_ANY_SHAPE = _Prior(np.array([2, 0.3, 0.12, 0.12, 0.05, 0.05]), np.array([0.2, 0.1, 0.06]))
+_THIS_SHAPE = _Prior(
+    np.array([2, KNOWN, KNOWN, KNOWN, 0.05, 0.05]), np.array([0.2, KNOWN, STREAK_SPREAD])
+)
+_PLAIN_SHAPE = np.array([0.5, 0, 0, 0, 0])
 
 
 def estimate_optics(profiles: Profiles, start: Optics) -> Optics:
@@ -70,7 +72,7 @@ def estimate_optics(profiles: Profiles, start: Optics) -> Optics:
     """
     few = profiles[:: 1 + len(profiles) // (SHAPE_PROFILES + 1)]
     other = _pulled(few, np.append(start.terms[0], _PLAIN_SHAPE), _ANY_SHAPE)
-    capped = np.minimum(other.terms[:3], [np.inf, USUAL_ROUNDNESS, USUAL_STREAK])
+    capped = np.minimum(other.terms[:4], [np.inf, USUAL_ROUNDNESS, *USUAL_STREAKS])
     usual = _pulled(profiles, np.append(capped, [0, 0]), _THIS_SHAPE)
     before, after = (fits.misfit * fits.depth + 1e-9 for fits in (usual.fit(few), other.fit(few)))
     share = max(
@@ -82,7 +84,7 @@ def estimate_optics(profiles: Profiles, start: Optics) -> Optics:
 
 def _pulled(profiles: Profiles, start: Array, prior: _Prior) -> Optics:
     """Let each profile pull on the shared terms, as hard as it is sure of its own."""
-    design, terms, (spread, local) = _design(profiles.normals), start, prior
+    design, terms, (spread, local) = _design(profiles), start, prior
     for _ in range(ROUNDS):
         expected = design @ terms
         fits = fit_profiles(profiles, expected, local)
@@ -98,9 +100,10 @@ def _pulled(profiles: Profiles, start: Array, prior: _Prior) -> Optics:
     return Optics(terms)
 
 
-def _design(normals: Array) -> Array:
+def _design(profiles: Profiles) -> Array:
     """(profiles, 3, terms): from the shared terms to each profile's blur, roundness and streak."""
-    twice = (normals @ [1, 1j]) ** 2
-    design = np.tile(np.eye(3, len(_LOWEST)), (len(normals), 1, 1))
-    design[:, 0, 3], design[:, 0, 4] = twice.real, twice.imag
+    twice = (profiles.normals @ [1, 1j]) ** 2
+    design = np.tile(np.eye(3, len(_LOWEST)), (len(profiles), 1, 1))
+    design[:, 2, 2], design[:, 2, 3] = 1 - profiles.artery, profiles.artery
+    design[:, 0, 4], design[:, 0, 5] = twice.real, twice.imag
     return design

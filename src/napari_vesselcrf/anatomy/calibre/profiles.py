@@ -53,6 +53,7 @@ class Profiles:
     positions: Array  # along the normal
     levels: Array
     occupied: Array  # where a neighbouring vessel may lie
+    artery: Array  # the chance of an artery, whose streak is stronger
 
     @classmethod
     def along(
@@ -87,7 +88,15 @@ class Profiles:
         if vessels is not None:
             occupied = averaged(vessels.view(np.uint8), across[:, ::2]) > OCCUPIED
         middle, levels = points.shape[1] // 2, averaged(green, across)
-        return cls(points[:, middle], normals[:, middle], rough_widths, positions, levels, occupied)
+        return cls(
+            points[:, middle],
+            normals[:, middle],
+            rough_widths,
+            positions,
+            levels,
+            occupied,
+            np.full(len(points), 0.5),
+        )
 
     @classmethod
     def straight(

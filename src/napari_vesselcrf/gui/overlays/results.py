@@ -1,14 +1,12 @@
 """Arteries, veins, zones and the vessels used, over the photograph."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.export.overlay import USED_COLOUR
 from napari_vesselcrf.gui.canvas import Canvas
 from napari_vesselcrf.gui.findings import VEIL, Findings
+from napari_vesselcrf.gui.overlays.clicks import Clicks
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
 from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
@@ -25,7 +23,7 @@ class ResultLayers:
     def __init__(
         self, canvas: Canvas, findings: Findings, clicked: Callable[[Point, bool], None]
     ) -> None:
-        self._canvas, self._findings, self._clicked = canvas, findings, clicked
+        self._canvas, self._findings, self._clicks = canvas, findings, Clicks(canvas, clicked)
         colours: dict[int | None, str] = {
             CLASS_LABELS[kind]: c for kind, c in CLASS_COLOURS.items()
         }
@@ -39,8 +37,8 @@ class ResultLayers:
         self._classes.show(self._findings.class_labels)
         measures, curves = self._findings.measures, []
         layer = self._canvas.get(CLASSES)
-        if layer is not None and self._on_press not in layer.mouse_drag_callbacks:
-            layer.mouse_drag_callbacks.append(self._on_press)
+        if layer is not None:
+            self._clicks.listen_on(layer)
         if measures and (disc := measures.case.record.measurements.disc):
             width = disc.diameter / 70
             for radius in DRAWN_RADII:
@@ -62,15 +60,3 @@ class ResultLayers:
         """Report clicks on the vessels."""
         if self._canvas.get(CLASSES) is not None:
             self._canvas.use(CLASSES, "pan_zoom")
-
-    def _on_press(self, layer: Any, event: Any) -> Iterator[None]:
-        """A drag pans; only a click chooses."""
-        start, (row, column) = np.array(event.pos), layer.world_to_data(event.position)
-        shift = "Shift" in event.modifiers
-        yield
-        moved = 0.0
-        while event.type == "mouse_move":
-            moved = max(moved, float(np.abs(event.pos - start).max()))
-            yield
-        if moved < 4:
-            self._canvas.soon(lambda: self._clicked((float(row), float(column)), shift))

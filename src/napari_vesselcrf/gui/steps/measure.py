@@ -11,7 +11,7 @@ from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.parameters import Parameters
-from napari_vesselcrf.gui.overlays import lines
+from napari_vesselcrf.gui.overlays import fovea, lines
 from napari_vesselcrf.gui.plots import CalibreProfile, FittedLines
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, Lazy, column, row, sentence
@@ -24,11 +24,12 @@ class MeasureStep(Step):
     """Check, draw or move the lines."""
 
     TITLE = "2  Measure"
-    LAYERS = (lines.ROLE,)
+    LAYERS = (lines.ROLE, fovea.ROLE)
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._lines = lines.MeasurementLines(self.session, self.canvas)
+        self._fovea, self._eye = fovea.FoveaMark(self.session, self.canvas), sentence()
         self._disc, self._calibre, self._estimates = sentence(), sentence(), sentence()
         self._accept = bench.button("Accept lines", self._accept_lines)
         self._snap = bench.button(
@@ -81,6 +82,13 @@ class MeasureStep(Step):
                     self._snap,
                     bench.button("Propose again", self._propose),
                 ),
+                self._eye,
+                row(
+                    bench.tool("Place fovea", self._fovea.place, "Click the centre of the macula."),
+                    bench.button(
+                        "Clear fovea", lambda: self._set(self._measured().with_fovea(None))
+                    ),
+                ),
             ),
             self._profile,
             self._estimates,
@@ -95,6 +103,7 @@ class MeasureStep(Step):
             self.advice.setText("Open a photograph first.")
             return
         self._lines.refresh()
+        self._fovea.refresh()
         measured, overrides = case.record.measurements, case.record.overrides
         proposed = "proposed" in (measured.disc_source, measured.calibre_source)
         if measured.disc is None:
@@ -115,6 +124,8 @@ class MeasureStep(Step):
         self._calibre.setText(
             f"Calibre: {measured.calibre:.1f} px, {calibre_source}" + f" ({each})" * bool(each)
         )
+        marked = "marked by the cross" if measured.fovea else "not in view"
+        self._eye.setText(f"Fovea: {marked}" + f"; {case.eye} eye" * bool(case.eye))
         self._snap.setText("As drawn" if measured.unsnapped_lines else "Snap to edges")
         used = overrides or estimate(self.session.models, measured)
         values = (f"{Parameters.model_fields[name].title} {value:.1f}" for name, value in used)

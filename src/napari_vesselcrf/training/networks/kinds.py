@@ -16,6 +16,7 @@ from napari_vesselcrf.training.networks.anatomy import AnatomyCourse
 from napari_vesselcrf.training.networks.classes import ClassCourse
 from napari_vesselcrf.training.networks.course import Course, Log, train_course
 from napari_vesselcrf.training.networks.descent import checkpoint_for
+from napari_vesselcrf.training.networks.unet import described
 from napari_vesselcrf.training.networks.vessels import VesselCourse
 
 STEPS = {"network": 60_000, "classes": 30_000, "disc": 16_000, "fine-tune": 600}
@@ -34,7 +35,7 @@ def train_network(
 
     Parameters
     ----------
-    kind : a key of ``STEPS``
+    kind : a key of ``STEPS``, or "threshold" to choose only the bias and the CRF again
     examples : those with no labels of this kind are learnt from too, except in fine-tuning
     out : the ONNX file; the checkpoint is kept beside it
     models : finds the scale of photographs with no listed disc. Fine-tuning starts from its vessels
@@ -58,8 +59,12 @@ def train_network(
     elif isinstance(start := models.vessels, VesselNetwork):
         examples = with_vessels(examples)
         course = VesselCourse(out.stem, examples, diameter_of, start)
+        if kind == "threshold":
+            settings = course.validated(start, examples, log).model_dump_json()
+            write_bytes(out, described(start.graph, settings))
+            return
     else:
-        raise VesselError("Only a network can be fine-tuned; --start names a linear model.")
+        raise VesselError("--start must name a network, not a linear model.")
     steps = steps or STEPS[kind]
     start_from = models.vessels.identity if kind == "fine-tune" else None
     checkpoint = checkpoint_for(out, (kind, steps, start_from, examples))

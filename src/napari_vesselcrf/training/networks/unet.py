@@ -113,7 +113,12 @@ def to_onnx(network: UNet, outputs: int, description: str = "") -> bytes:
             output_names=["logits"],
             dynamic_axes={"image": {2: "height", 3: "width"}},
         )
-    model = onnx.load_from_string(stream.getvalue())
+    return described(stream.getvalue(), description)
+
+
+def described(graph: bytes, description: str) -> bytes:
+    """The same graph with ``description`` in its metadata."""
+    model = onnx.load_from_string(graph)
     onnx.helper.set_model_props(model, {"vesselcrf": description})
     return model.SerializeToString()
 

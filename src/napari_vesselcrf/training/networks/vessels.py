@@ -17,8 +17,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from napari_vesselcrf.core.arrays import sigmoid
 from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
-from napari_vesselcrf.model.networks import VesselNetwork, coarseness
-from napari_vesselcrf.model.view import View
+from napari_vesselcrf.model.networks import VesselNetwork
+from napari_vesselcrf.model.view import View, coarseness
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
@@ -28,11 +28,11 @@ from napari_vesselcrf.training.networks.unet import StyledUNet, UNet, from_onnx
 WIDTHS = (32, 32, 48, 64, 80)
 WORKING_DISC = 176
 RIDGE_GAIN, PIXEL_GAIN = 0.3, 1.2
-SCENE_SIDE = 640
+SCENE_SIDE, PATCH = 640, 192
 CENTRELINE_WEIGHT = 2.5  # thin vessels hold few pixels but most of the tree's length
 SECOND_OBSERVER_SHARE = 0.25
 UNLABELLED_SHARE = 0.15
-BIASES = (-0.6, -0.4, -0.2, 0.0, 0.2, 0.4)
+BIASES = (-0.6, -0.3, 0.0, 0.15, 0.3, 0.6)
 CRFS = [
     Crf(weight=weight, theta_p=theta_p, theta_f=0.75, iterations=3)
     for weight, theta_p in product((0.25, 0.75), (6, 12))
@@ -126,7 +126,7 @@ class VesselCourse(Course[VesselNetwork]):
             view = scene.degraded_view(rng, targets[1]) if degrade else scene.view()
             return Lesson(VesselNetwork.inputs(view), targets, style)
 
-        return batches(rng, new_lesson, size=6, side=192, reuse=15)
+        return batches(rng, new_lesson, size=6, side=PATCH, reuse=15)
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         """Cross-entropy weighted towards the centrelines, and Dice."""

@@ -1,0 +1,47 @@
+import cv2
+import pytest
+import skimage.data
+from PIL import Image
+
+import napari_vesselcrf as vc
+from napari_vesselcrf.io.tables import read_table
+
+
+@pytest.mark.parametrize(
+    ("spoil", "flag"),
+    [
+        (lambda image: cv2.GaussianBlur(image, (0, 0), 3), "blurred"),
+        (lambda image: image // 7, "too dark"),
+        (lambda image: cv2.convertScaleAbs(image, alpha=3), "overexposed"),
+    ],
+)
+def test_a_poor_photograph_is_segmented_and_flagged(fundus, spoil, flag):
+    found = vc.segment(spoil(fundus))
+    assert flag in found.quality
+    assert found.vessels.any()
+
+
+def test_size_and_framing_hardly_matter(fundus, result):
+    others = (
+        skimage.data.retina(),
+        cv2.resize(fundus, (500, 500), interpolation=cv2.INTER_AREA),
+        fundus[90:-90, :600],
+    )
+    for image in others:
+        assert vc.segment(image).gradability == pytest.approx(result.gradability, abs=0.06)
+
+
+def test_a_fundus_of_nothing_but_haze_is_ungradable_and_fails_no_run(
+    fundus, result, tmp_path, command
+):
+    Image.fromarray(cv2.GaussianBlur(fundus, (0, 0), 25) * result.fov[..., None]).save(
+        tmp_path / "hazy.png"
+    )
+    finished = command("segment", tmp_path / "hazy.png", "--out", tmp_path / "out")
+    assert (finished.exit_code, "1 ungradable" in finished.stdout) == (0, True)
+    (row,) = read_table(tmp_path / "out" / "results.csv", "file")
+    assert (row["status"], row["density_field"], row["avr"]) == ("ungradable", "", "")
+    assert float(row["gradability"]) < 0.1
+    assert "few vessels visible" in row["message"]
+    assert (tmp_path / "out" / "thumbnails" / "hazy.jpg").exists()
+    assert "hazy.jpg" in (tmp_path / "out" / "overview.html").read_text("utf-8")
