@@ -13,10 +13,11 @@ from napari_vesselcrf.morphometry.trunks import Trunk
 BRANCHING = {"artery": 0.88, "vein": 0.95}
 KINDS: tuple[VesselClass, ...] = ("artery", "vein")
 DRAWS = 600
-WIDTH_ERROR = 0.03  # of each vessel, beyond what its own profiles show
-BLUR_ERROR = 0.08
+# The three errors are set so that the intervals cover repeat photographs.
+WIDTH_ERROR = 0.01  # of each vessel, beyond what its own profiles show
+BLUR_ERROR = 0.05
 BLUR_LEVERAGE = 9.0  # a width falls by this times (blur / width)² for each unit of log blur
-COMMON_ERROR = 0.01  # of all the vessels of a class together
+COMMON_ERROR = 0.005  # of all the vessels of a class together
 VESSELS_AROUND = 7  # of a class that are wide enough to count, in a whole circle
 
 

@@ -18,7 +18,8 @@ LATEST_START = 1.4
 SHORTEST = 0.15  # radially
 MAJOR_BRANCH = 0.6  # of its parent's width
 ENOUGH_STATIONS = 4
-BESIDE = 0.3
+BESIDE = 0.3  # how far outside the zone a vessel is measured too
+OVERLAP = 2  # stations that share their pixels
 HEADING_RADIUS = 2.2
 
 
@@ -122,8 +123,8 @@ def _in_or_beside_zone(
 
 
 def _error(widths: Array, errors: Array) -> float:
-    """Neighbouring stations overlap, so only every second one is news."""
+    """The standard error of the typical width; a guess, for a vessel with only its mask."""
     if not len(widths):
         return 0.25
     scatter = np.mean(np.abs(np.log(widths / np.median(widths)))) * 1.25
-    return float(np.hypot(scatter, np.median(errors)) / np.sqrt(1 + len(widths) / 2))
+    return float(np.hypot(scatter, np.median(errors)) / np.sqrt(1 + len(widths) / OVERLAP))

@@ -70,6 +70,7 @@ def search(
     optima = []
     for name in dict.fromkeys(example.set for example in examples):
         group = [example for example in examples if example.set == name]
+        group = [example for example in group if example.disc_diameter] or group  # not guessed
         group = group[:: max(1, len(group) // per_set)][:per_set]
         loaded = [example.read() for example in group]
         measured = np.mean(
