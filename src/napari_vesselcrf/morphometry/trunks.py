@@ -20,6 +20,8 @@ MAJOR_BRANCH = 0.6  # of its parent's width
 ENOUGH_STATIONS = 4
 BESIDE = 0.3  # how far outside the zone a vessel is measured too
 OVERLAP = 2  # stations that share their pixels
+MOST_SIDEWAYS = 0.85  # sine of the angle from straight outward
+STEM_REACH = 0.22  # from a loose end, within which a vessel of its class is its stem
 HEADING_RADIUS = 2.2
 
 
@@ -55,6 +57,8 @@ def find_trunks(
             vessel, reach[index], fov, disc, counted_at
         ):
             continue
+        if reach[index].min() > counted_at and _has_a_stem(index, trees, reach, disc):
+            continue
         mask_width = _mask_width(graph, vessel, disc)
         forks = [
             float(reach[child][0])
@@ -72,7 +76,7 @@ def find_trunks(
             if len(own)
             else [CLOSELY_MEASURED.inner, ZONE_B.outer]
         )
-        measured = (reach[index] > min(span) - 0.03) & (reach[index] < max(span) + 0.03)
+        measured = (reach[index] > min(*span, ZONE_B.inner)) & (reach[index] < max(span) + 0.03)
         heading = vessel.points[np.abs(reach[index] - HEADING_RADIUS).argmin()] - disc.centre
         trunks.append(
             Trunk(
@@ -102,6 +106,16 @@ def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at:
     return bool(reach[-1] > least and np.ptp(reach) > SHORTEST)
 
 
+def _has_a_stem(index: int, trees: Trees, reach: list[Array], disc: Disc) -> bool:
+    """Whether a vessel that starts in the zone is a branch, whose fork another vessel hides."""
+    vessel = trees.vessels[index]
+    return any(
+        np.linalg.norm(other.points - vessel.points[0], axis=1).min() < STEM_REACH * disc.diameter
+        for other, radius in zip(trees.vessels, reach, strict=True)
+        if other.kind == vessel.kind and radius.min() < ZONE_B.inner < radius.max()
+    )
+
+
 def _mask_width(graph: Graph, vessel: Vessel, disc: Disc) -> float:
     segments = [graph.segments[index] for index in vessel.segments]
     widths = np.repeat([s.mask_width for s in segments], [len(s.points) for s in segments])
@@ -116,6 +130,10 @@ def _in_or_beside_zone(
     own = stations.on(vessel.segments)
     radius = radii(stations.centres[own], disc)
     own, radius = (column[CLOSELY_MEASURED.holds(radius)] for column in (own, radius))
+    # A stretch that runs round the disc would crowd one radius with stations.
+    across = np.abs(((stations.centres[own] - disc.centre) * stations.normals[own]).sum(axis=1))
+    if (outward := across < MOST_SIDEWAYS * radius * disc.diameter).sum() >= ENOUGH_STATIONS:
+        own, radius = own[outward], radius[outward]
     if (between := (radius > low) & (radius < high)).sum() >= 2:
         own, radius = own[between], radius[between]
     outside = np.maximum(ZONE_B.inner - radius, radius - ZONE_B.outer) - BESIDE

@@ -18,7 +18,7 @@ USUAL_ROUNDNESS, USUAL_STREAKS = 0.65, (0.09, 0.15)  # of veins and of arteries
 STREAK_SPREAD = 0.035  # from place to place
 # The fall in the log residual from which another shape starts to count, and counts wholly.
 PLAINLY_BETTER = (0.15, 0.23)
-PLAINLY_FLAT = (0.3, 0.45)  # roundness; the tails of real profiles keep theirs above this
+PLAINLY_FLAT = (0.2, 0.33)  # roundness; the tails of real profiles keep theirs above this
 SHAPE_PROFILES = 64
 ROUNDS = 7
 # The terms are the log blur, the roundness, the two streaks, and two for the blur's direction.
@@ -73,6 +73,7 @@ def estimate_optics(profiles: Profiles, start: Optics) -> Optics:
     few = profiles[:: 1 + len(profiles) // (SHAPE_PROFILES + 1)]
     other = _pulled(few, np.append(start.terms[0], _PLAIN_SHAPE), _ANY_SHAPE)
     capped = np.minimum(other.terms[:4], [np.inf, USUAL_ROUNDNESS, *USUAL_STREAKS])
+    capped[1] = USUAL_ROUNDNESS
     usual = _pulled(profiles, np.append(capped, [0, 0]), _THIS_SHAPE)
     before, after = (fits.misfit * fits.depth + 1e-9 for fits in (usual.fit(few), other.fit(few)))
     share = max(

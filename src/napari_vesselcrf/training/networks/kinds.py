@@ -9,7 +9,7 @@ from napari_vesselcrf.anatomy.landmarks import find_landmarks
 from napari_vesselcrf.anatomy.measurements import DISC_PER_FIELD
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import write_bytes
-from napari_vesselcrf.model.networks import VesselNetwork
+from napari_vesselcrf.model.networks import Network, VesselNetwork
 from napari_vesselcrf.model.roles import Models
 from napari_vesselcrf.training.examples import Example, with_vessels
 from napari_vesselcrf.training.networks.anatomy import AnatomyCourse
@@ -68,6 +68,6 @@ def train_network(
     steps = steps or STEPS[kind]
     start_from = models.vessels.identity if kind == "fine-tune" else None
     checkpoint = checkpoint_for(out, (kind, steps, start_from, examples))
-    model = train_course(course, examples, steps=steps, checkpoint=checkpoint, log=log)
+    model: Network = train_course(course, examples, steps=steps, checkpoint=checkpoint, log=log)
     write_bytes(out, model.to_bytes())
     checkpoint.unlink()
