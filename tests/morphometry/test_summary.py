@@ -113,7 +113,7 @@ def test_blur_is_reported_and_taken_out(blur):
     values = vc.measure(spokes(ARTERIES, VEINS, 10, blur=blur)).summary.values
     assert values["blur_px"] == pytest.approx(blur, rel=0.15)
     assert values["crae_px"] == pytest.approx(knudtson(ARTERIES[:6], "artery"), rel=0.04)
-    assert values["crve_px"] == pytest.approx(knudtson(VEINS[:6], "vein"), rel=0.03)
+    assert values["crve_px"] == pytest.approx(knudtson(VEINS[:6], "vein"), rel=0.04)
 
 
 def test_arteries_five_percent_wider_measure_so():

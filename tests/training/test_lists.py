@@ -99,6 +99,6 @@ def test_evaluate_reads_other_tools_masks_and_says_what_it_leaves(
 def test_the_shipped_measurements_fit_the_public_lists(data):
     table = Path(__file__).parents[2] / "scripts" / "measurements.csv"
     examples = list_examples(data / "index.csv", measurements=table, sets=["HRF"])
-    assert {example.weight for example in examples} == {4.4}
+    assert {example.camera_angle for example in examples} == {60}
     assert len(list_examples(data / "index.csv", measurements=table, split="test")) == 130
     assert len(list_examples(data / "clinic.csv", split="test", sets=["GAMMA"])) == 16

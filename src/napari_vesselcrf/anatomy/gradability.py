@@ -10,7 +10,7 @@ from napari_vesselcrf.model.roles import GradingModel
 
 DARK, BURNT = 15, 245  # green levels
 MOST_DARK, MOST_BURNT = 0.25, 0.1  # shares of the field
-SHARP = 0.45  # fine contrast over coarse, above which more makes no difference
+SHARP = 0.52  # fine contrast over coarse, above which more makes no difference
 _COARSE = 8
 _REASONS = {
     "faintest_part": "vessels fade in part of the field",

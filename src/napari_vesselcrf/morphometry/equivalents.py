@@ -17,7 +17,7 @@ DRAWS = 600
 WIDTH_ERROR = 0.01  # of each vessel, beyond what its own profiles show
 BLUR_ERROR = 0.05
 BLUR_LEVERAGE = 9.0  # a width falls by this times (blur / width)² for each unit of log blur
-COMMON_ERROR = 0.005  # of all the vessels of a class together
+COMMON_ERROR = 0.01  # of all the vessels of a class together, as with the pulse
 VESSELS_AROUND = 7  # of a class that are wide enough to count, in a whole circle
 
 

@@ -48,7 +48,7 @@ def train_grader(
         raise VesselError(f"The column 'good' needs at least {FOLDS} each of 1 and of 0.")
     table = np.array([list(row.values()) for row in rows])
     usual, spread = np.median(table[good], axis=0), table.std(axis=0) + 1e-6
-    inputs, model = (table - usual) / spread, LogisticRegression(C=0.5)
+    inputs, model = (table - usual) / spread, LogisticRegression(C=2)
     subjects = [example.subject or str(example.image) for example in used]
     unseen = cross_val_predict(
         model, inputs, good, groups=subjects, cv=GroupKFold(FOLDS), method="decision_function"
