@@ -10,6 +10,7 @@ from napari_vesselcrf.model.roles import GradingModel
 
 DARK, BURNT = 15, 245  # green levels
 MOST_DARK, MOST_BURNT = 0.25, 0.1  # shares of the field
+FEW_VESSELS = 0.04  # of the field; graders gave their worst clarity only below this
 SHARP = 0.52  # fine contrast over coarse, above which more makes no difference
 _COARSE = 8
 _REASONS = {
@@ -43,7 +44,9 @@ def grade(glance: Glance, model: GradingModel) -> Grade:
         reasons.append(f"too dark over {dark:.0%} of the field")
     if (burnt := (green > BURNT).mean()) > MOST_BURNT:
         reasons.append(f"overexposed over {burnt:.0%} of the field")
-    measurable = gradability >= model.ungradable_below and glance.vessel_share > FEWEST_VESSELS
+    # Flare alone can make graders refuse a photograph whose vessels are plain to see.
+    least = FEW_VESSELS if gradability < model.ungradable_below else FEWEST_VESSELS
+    measurable = glance.vessel_share > least
     return Grade(
         gradability=gradability, measurable=measurable, reasons="; ".join(dict.fromkeys(reasons))
     )

@@ -97,7 +97,7 @@ class GradingModel(Model, Protocol):
 
     @property
     def ungradable_below(self) -> float:
-        """The gradability under which nothing is measured."""
+        """The gradability under which a photograph with few vessels is not measured."""
 
     def gradability(self, signs: Mapping[str, float]) -> float:
         """From 0 to 1."""
