@@ -48,6 +48,7 @@ def equivalents(
     Parameters
     ----------
     choices : the trunks, widest first, and then as they would be if forks were judged otherwise
+        The figure is their mean, so that it does not jump when a fork lies near the limit.
     count : how many of the widest are combined
     blur : the photograph's, in pixels
     unseen : the share of the way round the disc that is out of view
@@ -56,10 +57,15 @@ def equivalents(
     drawn = [_draw(rng, trunks, count, blur, unseen) for trunks in choices if trunks]
     found = {}
     for kind in KINDS:
-        own = [trunk for trunk in choices[0] if trunk.kind == kind]
-        if used := [trunk for trunk in own if len(trunk.stations)][:count]:
-            value = float(knudtson([trunk.width for trunk in used], kind))
-            found[kind] = Equivalent(used, value, np.concatenate([d[kind] for d in drawn]))
+        used = [
+            [t for t in trunks if t.kind == kind and len(t.stations)][:count] for trunks in choices
+        ]
+        if used[0]:
+            values = [
+                knudtson([trunk.width for trunk in trunks], kind) for trunks in used if trunks
+            ]
+            value = float(np.mean(values))
+            found[kind] = Equivalent(used[0], value, np.concatenate([d[kind] for d in drawn]))
     return found
 
 

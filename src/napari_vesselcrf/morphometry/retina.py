@@ -20,7 +20,7 @@ from napari_vesselcrf.morphometry.trunks import COUNTED_AT, Trunk, find_trunks
 
 NO_DISC = "no optic disc is marked"
 STANDARD_COUNT, TEMPORAL_COUNT = 6, 2
-FORK_DOUBT = 0.07  # DD by which a fork, or the disc's edge, may lie elsewhere in another shot
+FORK_DOUBT = 0.1  # DD by which a fork, or the disc's edge, may lie elsewhere in another shot
 TEMPORAL_LEAN = -0.25  # least cosine from the fovea; the arcades leave the disc near upright
 SEEN_AT = 1.0  # DD; a vessel that is in view this far out can be measured
 LEAST_SEEN = 0.9

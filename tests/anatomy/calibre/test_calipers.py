@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from phantoms import across, band, photograph, straight_vessel
+from phantoms import across, band, photograph, straight_vessel, streak
 from skimage.data import retina
 
 import napari_vesselcrf as vc
@@ -38,6 +38,14 @@ def test_blurring_a_photograph_does_not_widen_its_vessels():
         1, abs=0.05
     )
     assert all(b.blur > a.blur + 0.7 for a, b in zip(sharp, soft, strict=True))
+
+
+@pytest.mark.parametrize("width", [12, 20, 30])
+def test_a_line_from_edge_to_edge_takes_both_flanks_of_a_strong_reflex(width):
+    distance, normal = across(160, 25)
+    image = photograph(band(distance, width) - 0.95 * streak(distance, width))
+    found = vc.measure_calibre(image, 80.3 - normal * width / 2, 80.3 + normal * width / 2)
+    assert found.width == pytest.approx(width, rel=0.05)
 
 
 def test_the_line_snaps_to_the_normal_and_the_edges():

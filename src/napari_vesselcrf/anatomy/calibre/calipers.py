@@ -1,6 +1,6 @@
 """Snap a rough line across a vessel to the vessel's normal and edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -25,6 +25,8 @@ NO_VESSEL = "That line does not cross a vessel; draw it from one side of a vesse
 SURROUNDINGS = 9  # lengths of the line, within which other vessels tell the blur
 RIDGES, RIDGE_WIDTH = 80, 6  # how many are tried, and the pixels across one in the search
 BLUR_PER_WIDTH = 0.12
+ANY_OPTICS = np.array([0.5, 0.2, 0.1])  # spreads of the log blur, the roundness and the streak
+OTHER_FLANK = 2.0  # widths of one flank
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def measure_calibre(
     centre, normal, width = _settle(green, ends - origin, length)
     start_from = Optics.usual(BLUR_PER_WIDTH * width)
     optics = optics or estimate_optics(_ridges(green, centre, normal, width), start_from)
-    profiles = _profile(green, centre, normal, width)
+    profiles = _profile(green, centre, normal, width, ends - origin)
     fit = optics.fit(profiles)
     centre = centre + fit.offset[0] * normal
     if fit.misfit[0] > 0.25 or not _continues(green, centre, normal, width, fit.depth[0]):
@@ -90,8 +92,12 @@ def measure_calibre(
     )
 
 
-def _profile(green: Plane, centre: Array, normal: Array, width: float) -> Profiles:
-    return Profiles.straight(green, centre[None], normal[None], np.array([width]), _margin(width))
+def _profile(green: Plane, centre: Array, normal: Array, width: float, ends: Array) -> Profiles:
+    """A dip close by that the line also crosses is this vessel's other flank, and no neighbour."""
+    one = Profiles.straight(green, centre[None], normal[None], np.array([width]), _margin(width))
+    low, high = np.sort((ends - centre) @ normal)
+    crossed = (one.positions > low - 0.2 * width) & (one.positions < high + 0.2 * width)
+    return replace(one, occupied=~crossed | (np.abs(one.positions) > OTHER_FLANK * width))
 
 
 def _margin(width: float) -> float:
@@ -103,24 +109,22 @@ def _settle(green: Plane, ends: Array, length: float) -> tuple[Array, Array, flo
     valley = centre, normal, width = _find_vessel(green, ends, length)
     middle = centre + normal * ((ends.mean(0) - centre) @ normal)
     guesses = [valley]
-    if not 0.35 * length < width < 0.75 * length:
-        guesses += [(middle, normal, share * length) for share in (0.5, 0.75)]
+    if not 0.55 * length < width < 0.75 * length:
+        guesses += [(middle, normal, share * length) for share in (0.5, 0.75, 1)]
     settled = []
     for centre, normal, width in guesses:
         for _ in range(3):
             normal = _normal_along(green, centre + np.outer([-0.5, 0.5], normal * width), width)
-            expected = np.array(
+            usual = np.array(
                 [np.log(BLUR_PER_WIDTH * width), USUAL_ROUNDNESS, np.mean(USUAL_STREAKS)]
             )
-            fit = fit_profiles(
-                _profile(green, centre, normal, width), expected, np.array([0.5, 0.2, 0.1])
-            )
+            fit = fit_profiles(_profile(green, centre, normal, width, ends), usual, ANY_OPTICS)
             centre = centre + fit.offset[0] * normal
             width = max(2.5, float(np.hypot(fit.width[0], np.exp(fit.optics[0, 0]))))
-        astray = abs((centre - middle) @ normal) / length + max(
-            0, width / length - 1, 1 - 3 * width / length
-        )
-        settled.append((np.log(fit.misfit[0] + 0.01) + 2 * astray, centre, normal, width))
+        ill_sized = max(0, width / length - 1, 1 - 3 * width / length)
+        astray = abs((centre - middle) @ normal) / length + ill_sized
+        stops = not _continues(green, centre, normal, width, fit.depth[0])
+        settled.append(((stops, np.log(fit.misfit[0] + 0.01) + 2 * astray), centre, normal, width))
     return min(settled, key=lambda guess: guess[0])[1:]
 
 
