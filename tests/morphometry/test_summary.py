@@ -37,6 +37,14 @@ def test_equivalents_use_the_six_widest_vessels_once_each(degrees, fork_at):
     assert values["arteries_used"] == values["veins_used"] == 6
 
 
+def test_an_equivalent_does_not_jump_as_a_fork_crosses_the_limit():
+    before, near, after = (
+        vc.measure(spokes([14, 6, 6, 6, 6, 6], VEINS[:6], fork_at=at)).summary.values["crae_px"]
+        for at in (0.85, 1.04, 1.35)
+    )
+    assert 0.2 < (near - after) / (before - after) < 0.8
+
+
 def test_a_broken_vessel_still_counts_once(tree):
     broken = tree.segmented.copy()
     broken[390:425, 675:687] = False
@@ -125,7 +133,7 @@ def test_arteries_five_percent_wider_measure_so():
 
 
 def test_the_temporal_figures_outlive_a_cut_that_ends_the_standard_ones():
-    tree = spokes(ARTERIES, VEINS, 180)
+    tree = spokes(ARTERIES, VEINS, 192)
     facing_left = tree.record.measurements.with_fovea((407, 0))
     cut = replace(
         tree.noting(measurements=facing_left), fov=tree.fov & (np.arange(814) < 407 + 0.89 * 220)
@@ -133,7 +141,7 @@ def test_the_temporal_figures_outlive_a_cut_that_ends_the_standard_ones():
     summary = vc.measure(cut).summary
     assert summary.values["avr"] is None
     assert "out of view" in summary.reasons["avr"]
-    crae, crve = knudtson([14, 12], "artery"), knudtson([18, 12], "vein")
+    crae, crve = knudtson([14, 10], "artery"), knudtson([18, 12], "vein")
     assert summary.values["crae_temporal_px"] == pytest.approx(crae, rel=0.02)
     assert summary.values["avr_temporal"] == pytest.approx(crae / crve, rel=0.02)
 

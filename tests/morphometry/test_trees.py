@@ -76,3 +76,14 @@ def test_a_vessel_hidden_in_the_zone_is_measured_beside_it():
     pixels[370:430, 580:725] = np.random.default_rng(0).integers(60, 180, (60, 1, 1))
     spoilt = replace(case, photograph=replace(case.photograph, pixels=pixels))
     assert trunks(spoilt) == ({("vein", 12), ("artery", 9)}, 2)
+
+
+def test_a_branch_whose_fork_is_hidden_is_no_trunk():
+    case = drawn_vessels(([0.5, 1.9], 14, -5), ([1.25 + 0.17j, 1.7 + 0.8j], 10, -5))
+    assert trunks(case) == ({("vein", 14)}, 1)
+
+
+def test_a_thin_stretch_that_runs_round_the_disc_does_not_set_the_width():
+    bend = 1.55 * np.exp(1j * np.array([0.1, 0.35, 0.6, 0.85, 1.1]))
+    case = drawn_vessels(([0.5, 1.45, bend[0]], 13, -5), (bend, 9, -5))
+    assert trunks(case) == ({("vein", 13)}, 1)
