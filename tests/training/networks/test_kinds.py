@@ -52,7 +52,8 @@ def listed(fundus, result, tmp_path):
     ]
     for entry in rows:
         Image.fromarray(fundus[WINDOW]).save(tmp_path / entry["image"])
-    write_table(tmp_path / "list.csv", list(rows[0]), rows)
+    Image.new("RGB", (99, 99)).save(tmp_path / "blank.png")
+    write_table(tmp_path / "list.csv", list(rows[0]), [*rows, {"image": "blank.png"}])
     return tmp_path / "list.csv"
 
 

@@ -15,6 +15,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.model.networks import Network
 from napari_vesselcrf.training.examples import Example, hold_back
 from napari_vesselcrf.training.networks.batches import Batch
@@ -73,7 +74,7 @@ def train_course(
 ) -> Trained:
     """Train a network, resuming from ``checkpoint`` if it exists."""
     labelled = [example for example in examples if course.is_labelled(example)]
-    unlabelled = [example for example in examples if not course.is_labelled(example)]
+    unlabelled = [e for e in examples if not course.is_labelled(e) and _is_usable(e, log)]
     training, validation = hold_back(labelled, every=8 if len(labelled) > 20 else 4)
     torch.manual_seed(0)
     descent = Descent(course.new_network(), steps, course.rate, checkpoint)
@@ -98,6 +99,16 @@ def train_course(
     settings = descent.notes[f"settings at {STAGE_ENDS[-1]}"].decode()
     graph = to_onnx(descent.average, course.outputs, settings)
     return course.draft(graph, stride).with_settings(settings)
+
+
+def _is_usable(example: Example, log: Log) -> bool:
+    """An unlabelled photograph that is refused must not stop a run that is an hour old."""
+    try:
+        example.read()
+    except VesselError as error:
+        log(f"Left out {example.image.name}: {error}")
+        return False
+    return True
 
 
 def chooser(rng: Generator, examples: Sequence[Example]) -> Callable[[], Example]:
