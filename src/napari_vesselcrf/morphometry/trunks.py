@@ -14,12 +14,11 @@ from napari_vesselcrf.morphometry.trees import Trees, Vessel
 
 # Radii and lengths are in disc diameters.
 COUNTED_AT = 1.15  # a vessel that forks sooner is counted as its branches
-LATEST_START = 1.4
 SHORTEST = 0.15  # radially
 MAJOR_BRANCH = 0.6  # of its parent's width
 ENOUGH_STATIONS = 4
 BESIDE = 0.3  # how far outside the zone a vessel is measured too
-OVERLAP = 2  # stations that share their pixels
+OVERLAP = 1.5  # stations that share their pixels
 MOST_SIDEWAYS = 0.85  # sine of the angle from straight outward
 STEM_REACH = 0.22  # from a loose end, within which a vessel of its class is its stem
 HEADING_RADIUS = 2.2
@@ -57,7 +56,9 @@ def find_trunks(
             vessel, reach[index], fov, disc, counted_at
         ):
             continue
-        if reach[index].min() > counted_at and _has_a_stem(index, trees, reach, disc):
+        # A hidden fork may lie anywhere, so its branch counts when forks are judged early.
+        starts_late = reach[index].min() > counted_at >= COUNTED_AT
+        if starts_late and _has_a_stem(index, trees, reach, disc):
             continue
         mask_width = _mask_width(graph, vessel, disc)
         forks = [
@@ -96,7 +97,7 @@ def find_trunks(
 
 
 def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at: float) -> bool:
-    if reach.min() > LATEST_START or (vessel.parent is not None and reach[0] > counted_at):
+    if reach.min() > ZONE_B.outer or (vessel.parent is not None and reach[0] > counted_at):
         return False
     if reach.max() > counted_at:
         return bool(np.ptp(reach.clip(CLOSELY_MEASURED.inner, CLOSELY_MEASURED.outer)) > SHORTEST)
