@@ -9,7 +9,7 @@ from napari_vesselcrf.anatomy.landmarks import find_landmarks
 from napari_vesselcrf.anatomy.measurements import DISC_PER_FIELD
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import write_bytes
-from napari_vesselcrf.model.networks import Network, VesselNetwork
+from napari_vesselcrf.model.networks import VesselNetwork
 from napari_vesselcrf.model.roles import Models
 from napari_vesselcrf.training.examples import Example, with_vessels
 from napari_vesselcrf.training.networks.anatomy import AnatomyCourse
@@ -49,25 +49,26 @@ def train_network(
         disc = find_landmarks(image, fov, models.anatomy).sure_disc
         return disc.diameter if disc else fov_width(fov) * DISC_PER_FIELD
 
-    course: Course[Any]
-    if kind == "disc":
-        course = AnatomyCourse(out.stem)
-    elif kind == "classes":
-        course = ClassCourse(out.stem, diameter_of, models.guide)
-    elif kind == "network":
-        course = VesselCourse(out.stem, examples, diameter_of)
-    elif isinstance(start := models.vessels, VesselNetwork):
+    start = models.vessels
+    if kind in ("fine-tune", "threshold"):
         examples = with_vessels(examples)
-        course = VesselCourse(out.stem, examples, diameter_of, start)
-        if kind == "threshold":
-            settings = course.validated(start, examples, log).model_dump_json()
-            write_bytes(out, described(start.graph, settings))
-            return
-    else:
-        raise VesselError("--start must name a network, not a linear model.")
+        if not isinstance(start, VesselNetwork):
+            raise VesselError("--start must name a network, not a linear model.")
+    network = start if kind != "network" and isinstance(start, VesselNetwork) else None
+    if network and kind == "threshold":
+        tuned = VesselCourse(out.stem, examples, diameter_of, network).validated(
+            network, examples, log
+        )
+        write_bytes(out, described(network.graph, tuned.model_dump_json()))
+        return
+    courses: dict[str, Course[Any]] = {
+        "disc": AnatomyCourse(out.stem),
+        "classes": ClassCourse(out.stem, diameter_of, models.guide),
+    }
+    course = courses.get(kind) or VesselCourse(out.stem, examples, diameter_of, network)
     steps = steps or STEPS[kind]
     start_from = models.vessels.identity if kind == "fine-tune" else None
     checkpoint = checkpoint_for(out, (kind, steps, start_from, examples))
-    model: Network = train_course(course, examples, steps=steps, checkpoint=checkpoint, log=log)
+    model = train_course(course, examples, steps=steps, checkpoint=checkpoint, log=log)
     write_bytes(out, model.to_bytes())
     checkpoint.unlink()
