@@ -10,6 +10,7 @@ from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.file_tables import Say, rows_for_files, say_nothing
+from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.io.names import legible
 from napari_vesselcrf.io.recognition import (
     is_dicom_document,
@@ -65,7 +66,7 @@ def find_inputs(paths: Sequence[Path], *, say: Say = say_nothing) -> dict[Path, 
             if reason:
                 passed_over[reason].append(label)
             else:
-                found.setdefault(_real(file), label)
+                found.setdefault(real_path(file), label)
     sentences = passed_over_sentences(passed_over)
     if not found:
         places = legible(", ".join(map(str, paths)))
@@ -77,14 +78,14 @@ def find_inputs(paths: Sequence[Path], *, say: Say = say_nothing) -> dict[Path, 
 
 def _search(top: Path) -> Iterator[Seen]:
     """Linked folders come last, so that a photograph keeps the label of its own place."""
-    starts, visited, outside = [top], set(), _real(top).parents
+    starts, visited, outside = [top], set(), real_path(top).parents
     errors: list[OSError] = []
     for start in starts:
-        if _real(start) in outside:
+        if real_path(start) in outside:
             yield start, "a link to a folder above the one given"
             continue
         for root, folders, names in os.walk(start, onerror=errors.append):
-            if (place := _real(Path(root))) in visited:
+            if (place := real_path(Path(root))) in visited:
                 folders.clear()
                 continue
             visited.add(place)
@@ -100,10 +101,6 @@ def _search(top: Path) -> Iterator[Seen]:
                     yield Path(root, name), reason_to_pass_over(Path(root, name))
     for error in errors:
         yield Path(error.filename), unreadable(error)
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 def settings_from_table(

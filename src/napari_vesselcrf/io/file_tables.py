@@ -1,12 +1,12 @@
 """Tables with a row for each photograph. Whatever goes unused in one is named."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.io.names import listing, spelling
 from napari_vesselcrf.io.tables import Row, column_name, read_cells
 
@@ -148,6 +148,6 @@ def _finder(labels: Mapping[Path, str], folder: Path) -> Callable[[str], set[Pat
         files = exact.get(spelling(name)) or loose[spelling(name)]
         if files or "\0" in name:  # which no path may hold
             return files
-        return labels.keys() & {Path(os.path.realpath(folder / name.replace("\\", "/")))}
+        return labels.keys() & {real_path(folder / name.replace("\\", "/"))}
 
     return files_named

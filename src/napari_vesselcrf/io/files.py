@@ -77,9 +77,14 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def real_path(path: Path) -> Path:
+    """Absolute, and with every link followed."""
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
+
+
 def relative_path(path: Path, folder: Path) -> str:
     """The way from ``folder`` to ``path``, which survives moving both, as text fit to store."""
-    path, folder = Path(os.path.realpath(path)), folder.resolve()
+    path, folder = real_path(path), folder.resolve()
     way = path if path.drive != folder.drive else Path(os.path.relpath(path, folder))
     return legible(way.as_posix())
 

@@ -32,7 +32,3 @@ class Grader(StoredModel):
     def gradability(self, signs: Mapping[str, float]) -> float:
         """The chance that graders accept it."""
         return float(expit(self.usual_log_odds - sum(self.costs(signs).values())))
-
-    def to_bytes(self) -> bytes:
-        """The JSON file."""
-        return self.model_dump_json(indent=1).encode() + b"\n"

@@ -71,7 +71,3 @@ class LinearModel(StoredModel):
             names, prepare(view.image, view.fov, self.working_disc, self.widest_reflex), parameters
         )
         return dict(zip(self.map_labels, planes, strict=True))
-
-    def to_bytes(self) -> bytes:
-        """The JSON file."""
-        return self.model_dump_json(indent=1).encode() + b"\n"

@@ -1,7 +1,6 @@
 """What every model that lives in a file has."""
 
 import hashlib
-from abc import abstractmethod
 
 from pydantic import Field
 
@@ -25,6 +24,6 @@ class StoredModel(Frozen):
         """Its name, and a digest of its file."""
         return identity_of(self.name, self.to_bytes())
 
-    @abstractmethod
     def to_bytes(self) -> bytes:
-        """Its file."""
+        """Its file, which is JSON unless its kind has another format."""
+        return self.model_dump_json(indent=1).encode() + b"\n"

@@ -10,7 +10,13 @@ from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS, Equivalent, spread
 from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, WHOLE_FIELD, ZONE_B, Region
-from napari_vesselcrf.morphometry.retina import STANDARD_COUNT, TEMPORAL_COUNT, NotMeasured, Retina
+from napari_vesselcrf.morphometry.retina import (
+    NO_DISC,
+    STANDARD_COUNT,
+    TEMPORAL_COUNT,
+    NotMeasured,
+    Retina,
+)
 from napari_vesselcrf.morphometry.trunks import Trunk
 
 PLURALS = {"artery": "arteries", "vein": "veins"}
@@ -98,7 +104,8 @@ def scale(retina: Retina) -> tuple[float, str]:
 def eye(retina: Retina) -> str:
     """Left or right."""
     if retina.eye is None:
-        raise NotMeasured(retina.disc and "the side on which the macula lies is not plain")
+        unclear = "the side on which the macula lies is not plain"
+        raise NotMeasured(unclear if retina.marked_disc else NO_DISC)
     return retina.eye
 
 

@@ -17,6 +17,7 @@ from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
+from napari_vesselcrf.morphometry.segment import joined
 
 # Lengths are in disc diameters.
 POINT = POINT_SPACING / SKELETON_DISC
@@ -76,9 +77,8 @@ def measure_stations(
 def _stretches(graph: Graph, disc: Disc | None) -> tuple[Array, Array, Array, Array]:
     """Each station's segment, the points and normals averaged, and whether it is near the disc."""
     segments = graph.segments
-    counts = np.array([len(segment.points) for segment in segments])
-    owners, starts = np.repeat(np.arange(len(counts)), counts), counts.cumsum() - counts
-    points = np.concatenate([segment.points for segment in segments])
+    points, owners, starts = joined(segments)
+    counts = np.bincount(owners)
     normals = np.concatenate([curves.normals(segment.points) for segment in segments])
     widths = np.array([segment.mask_width / segment.disc_diameter for segment in segments])
     # Beside a junction a profile takes in the other vessel.

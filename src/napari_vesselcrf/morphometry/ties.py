@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask, sample
-from napari_vesselcrf.morphometry.segment import Segment
+from napari_vesselcrf.morphometry.segment import Segment, joined
 
 HEADING_POINTS, EVIDENCE_POINTS = 8, 20  # from each end
 LONGEST_LINK = 0.55
@@ -111,9 +111,8 @@ def _link_scores(ends: _Ends, pairs: Array, vessels: Mask, diameter: float) -> A
 
 
 def _forks(segments: Sequence[Segment], ends: _Ends, loose: Array) -> list[Fork]:
-    counts = np.array([len(segment.points) for segment in segments])
-    owners, starts = np.repeat(np.arange(len(segments)), counts), counts.cumsum() - counts
-    points = np.concatenate([segment.points for segment in segments]) / segments[0].disc_diameter
+    points, owners, starts = joined(segments)
+    points = points / segments[0].disc_diameter
     ahead = ends.place[loose] + ends.heading[loose] * (ends.width[loose] + BRANCH_GAP / 2)
     distances, nearest = KDTree(points).query(_xy(ahead), k=range(1, min(24, len(points)) + 1))
     stems = owners[nearest]

@@ -14,6 +14,7 @@ from napari_vesselcrf.morphometry.beliefs import artery_beliefs
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import ZONE_B, radii
+from napari_vesselcrf.morphometry.segment import joined
 
 CLICK_SLACK = 1 / 25  # DD
 SHORTEST_ARM = 0.2  # DD, radially
@@ -93,10 +94,9 @@ def segment_at(graph: Graph, point: Point, slack: float) -> int | None:
     """The nearest segment, if the point is within ``slack`` disc diameters of its edge."""
     if not graph.segments:
         return None
-    offsets = np.concatenate([segment.points for segment in graph.segments]) - point
-    distances = np.hypot(offsets[:, 0], offsets[:, 1])
-    ends = np.cumsum([len(segment.points) for segment in graph.segments])
-    index = int(np.searchsorted(ends, distances.argmin(), "right"))
+    points, owners, _ = joined(graph.segments)
+    distances = np.hypot(*(points - point).T)
+    index = int(owners[distances.argmin()])
     nearest = graph.segments[index]
     return (
         index if distances.min() <= nearest.mask_width / 2 + slack * nearest.disc_diameter else None

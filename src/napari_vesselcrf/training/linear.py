@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from napari_vesselcrf import features
-from napari_vesselcrf.core.arrays import Array, Mask, Plane, resize
+from napari_vesselcrf.core.arrays import Array, Mask, Plane
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.metrics import f1_score
 from napari_vesselcrf.crf import Crf
@@ -153,7 +153,7 @@ def _load(example: Example, models: Models, names: Sequence[str]) -> _Sample:
     view, parameters = working_view(image, fov, measured, WORKING_DISC, estimate(models, measured))
     frame, fov, picture = view.frame, view.fov, prepare(view.image, view.fov, WORKING_DISC)
     maps = {name: np.stack(features.compute([name], picture, parameters)) for name in names}
-    truth = resize(vessels[frame.window] * np.uint8(255), frame.shape) > 127
+    truth = frame.image(vessels * np.uint8(255)) > 127
     return _Sample(maps, truth & fov, fov, example.weight, PIXEL_GAIN * view.coarseness)
 
 

@@ -1,6 +1,5 @@
 """List labelled photographs from a table, or pair them with their masks in folders."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.file_tables import Say, read_file_table, rows_for_files, say_nothing
+from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.io.names import legible, listing, spelling
 from napari_vesselcrf.io.recognition import passed_over_sentences, reason_to_pass_over
 from napari_vesselcrf.io.tables import Row, number
@@ -142,7 +142,7 @@ def _paired_rows(folder: Path, labels: Path | None, say: Say) -> list[Row]:
 
 def _add_measurements(rows: list[Row], folder: Path, table: Path, say: Say) -> list[str]:
     """Fill in ``rows``, and return the names of those that the table has."""
-    files = [Path(os.path.realpath(_path(row["image"], folder))) for row in rows]
+    files = [real_path(_path(row["image"], folder)) for row in rows]
     names = {file: row["image"] for file, row in zip(files, rows, strict=True)}
     given = rows_for_files(table, "image", _COLUMNS, names, say)
     for file, row in zip(files, rows, strict=True):

@@ -22,7 +22,7 @@ from napari_vesselcrf.morphometry.graph import build_graph
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
-from napari_vesselcrf.training.networks.scenes import Scene
+from napari_vesselcrf.training.networks.scenes import Scene, misjudged
 from napari_vesselcrf.training.networks.unet import UNet
 
 WIDTHS = (24, 32, 48, 64, 80, 96)
@@ -82,7 +82,7 @@ class ClassCourse(Course[ClassNetwork]):
         def new_lesson() -> Lesson:
             is_taught = unlabelled and rng.random() < UNLABELLED_SHARE
             source = taught(draw_unlabelled()) if is_taught else self._source(draw_labelled())
-            disc = WORKING_DISC * np.exp(np.clip(rng.normal(0, 0.16), -0.4, 0.4))
+            disc = misjudged(rng, WORKING_DISC)
             scene = source.square(rng, rng.uniform(0.22, 0.78, 2), disc, SCENE_SIDE, 180)
             degrade = rng.random() < (0.85 if is_taught else 0.65)
             view = scene.degraded_view(rng) if degrade else scene.view()

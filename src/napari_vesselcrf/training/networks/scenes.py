@@ -17,6 +17,11 @@ from napari_vesselcrf.training.networks.eyes import other_eye
 COARSEST_DISC = 70  # pixels of the poorest sensor that is imitated
 
 
+def misjudged(rng: Generator, disc: float) -> float:
+    """A diameter as far from ``disc`` as a measured one may be from the truth."""
+    return disc * np.exp(np.clip(rng.normal(0, 0.16), -0.4, 0.4))
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """A photograph, or part of one, with its labels."""

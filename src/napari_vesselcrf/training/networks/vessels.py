@@ -22,7 +22,7 @@ from napari_vesselcrf.model.view import View, coarseness
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
-from napari_vesselcrf.training.networks.scenes import Scene
+from napari_vesselcrf.training.networks.scenes import Scene, misjudged
 from napari_vesselcrf.training.networks.unet import StyledUNet, UNet, from_onnx
 
 WIDTHS = (32, 32, 48, 64, 80)
@@ -104,7 +104,7 @@ class VesselCourse(Course[VesselNetwork]):
         styles = list(self._shares)
 
         def square(example: Example, mask: Path | None) -> Scene:
-            disc = self._working_disc * np.exp(np.clip(rng.normal(0, 0.16), -0.4, 0.4))
+            disc = misjudged(rng, self._working_disc)
             place = rng.uniform(0.18, 0.82, 2)
             return self._source(example, mask).square(rng, place, disc, SCENE_SIDE, 180)
 
