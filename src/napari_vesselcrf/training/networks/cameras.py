@@ -13,11 +13,15 @@ from napari_vesselcrf.training.networks.eyes import noise
 COARSE = 8  # shadows and veils are smooth, so they are made this many times smaller
 
 
-def other_camera(rng: Generator, pixels: Array, disc: float) -> Rgb:
-    """Change colour, focus, light, noise and compression of float32 RGB ``pixels``."""
+def other_camera(rng: Generator, pixels: Array, disc: float, *, cataract: bool = False) -> Rgb:
+    """Change colour, focus, light, noise and compression of float32 RGB ``pixels``.
+
+    Each fault comes by its own chance, so they seldom meet. A ``cataract`` brings haze, darkness,
+    noise and compression together, as in a clinic.
+    """
     pixels = _focus(rng, cv2.transform(pixels, _colours(rng)), disc)
-    gain, veil = _light(rng, pixels, disc)
-    return _sensor(rng, cv2.add(cv2.multiply(pixels, gain), veil))
+    gain, veil = _light(rng, pixels, disc, cataract)
+    return _sensor(rng, cv2.add(cv2.multiply(pixels, gain), veil), cataract)
 
 
 def _colours(rng: Generator) -> Array:
@@ -42,7 +46,7 @@ def _focus(rng: Generator, pixels: Array, disc: float) -> Array:
     return pixels
 
 
-def _light(rng: Generator, pixels: Array, disc: float) -> tuple[Array, Array]:
+def _light(rng: Generator, pixels: Array, disc: float, cataract: bool) -> tuple[Array, Array]:
     """What multiplies the picture, and what is added to it."""
     shape = (pixels.shape[0] // COARSE + 1, pixels.shape[1] // COARSE + 1)
     unit, typical = disc / COARSE, np.percentile(pixels[::16, ::16], 70, axis=(0, 1)) + 5
@@ -55,7 +59,7 @@ def _light(rng: Generator, pixels: Array, disc: float) -> tuple[Array, Array]:
         gain[..., 0] *= 1 - rng.uniform(0.4, 0.92) * _patch(
             rng, shape, rng.uniform(0.6, 2.5) * unit, 1
         )
-    if rng.random() < 0.3:  # a cataract scatters the retina's own light, or the flash
+    if cataract or rng.random() < 0.3:  # the lens scatters the retina's own light, or the flash
         haze = rng.uniform(0.1, 0.7) * np.clip(1 + 0.25 * noise(rng, shape, 2 * unit), 0, 1.25)
         colour = typical + rng.random() * (rng.uniform(0.6, 1.3) * typical.max() - typical)
         gain, veil = gain * (1 - haze[..., None]), haze[..., None] * colour
@@ -66,7 +70,7 @@ def _light(rng: Generator, pixels: Array, disc: float) -> tuple[Array, Array]:
         for _ in range(rng.integers(1, 6)):
             speck = _patch(rng, shape, max(1, rng.uniform(0.05, 0.35) * unit), 3)
             gain[..., 0] *= 1 + rng.uniform(-0.35, 0.35) * speck
-    exposure = rng.uniform(0.2, 0.7) if rng.random() < 0.25 else 1.0
+    exposure = rng.uniform(0.2, 0.7) if cataract or rng.random() < 0.25 else 1.0
     size = pixels.shape[1::-1]
     gain, veil = (
         cv2.resize((exposure * np.broadcast_to(part, veil.shape)).astype(np.float32), size)
@@ -81,13 +85,13 @@ def _patch(rng: Generator, shape: Shape, radius: float, steepness: float) -> Pla
     return np.exp(-((np.add.outer(rows**2, columns**2) / radius**2) ** steepness))
 
 
-def _sensor(rng: Generator, pixels: Array) -> Rgb:
-    if rng.random() < 0.5:
+def _sensor(rng: Generator, pixels: Array, cataract: bool) -> Rgb:
+    if cataract or rng.random() < 0.5:
         grain, strength = rng.uniform(1, 1.6), np.exp(rng.uniform(-1, 1.1))
         pixels += cv2.merge([noise(rng, pixels.shape, grain) * strength for _ in range(3)])
     curve = (255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.15))).round().astype(np.uint8)
     image = cv2.LUT(cv2.convertScaleAbs(np.maximum(pixels, 0)), curve)
-    if rng.random() < 0.3:
+    if cataract or rng.random() < 0.3:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 98))]
         encoded = cv2.imencode(".jpg", image[..., ::-1], quality)[1]
         return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB))

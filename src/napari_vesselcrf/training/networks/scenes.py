@@ -15,6 +15,7 @@ from napari_vesselcrf.training.networks.cameras import other_camera
 from napari_vesselcrf.training.networks.eyes import other_eye
 
 COARSEST_DISC = 70  # pixels of the poorest sensor that is imitated
+CATARACT_SHARE = 0.2
 
 
 def misjudged(rng: Generator, disc: float) -> float:
@@ -76,12 +77,14 @@ class Scene:
 
     def degraded_view(self, rng: Generator, vessels: Plane | None = None) -> View:
         """As a model would see another eye through another camera; ``vessels`` may get a reflex."""
-        sensor_disc = min(self.disc, self.sensor_disc)
+        cataract = rng.random() < CATARACT_SHARE
+        # A finer sensor is slow to imitate, and matters only where compression is coarse.
+        sensor_disc = min(self.disc * (2 if cataract else 1), self.sensor_disc)
         if rng.random() < 0.2 and sensor_disc > COARSEST_DISC:
             sensor_disc = rng.uniform(COARSEST_DISC, sensor_disc)
         # Noise and compression arise on the sensor's own grid, before any enlargement.
         sensor = scaled_shape(self.fov.shape, sensor_disc / self.disc)
         pixels = resize(other_eye(rng, self.image, self.disc, vessels), sensor)
-        image, fov = other_camera(rng, pixels, sensor_disc), resize(self.fov, sensor) > 127
-        view = View.of(image, fov, Frame.whole(sensor, self.fov.shape))
+        image = other_camera(rng, pixels, sensor_disc, cataract=cataract)
+        view = View.of(image, resize(self.fov, sensor) > 127, Frame.whole(sensor, self.fov.shape))
         return replace(view, fov=self.fov > 127)
