@@ -12,10 +12,11 @@ from typer.testing import CliRunner
 import napari_vesselcrf as vc
 from napari_vesselcrf.batch import run
 from napari_vesselcrf.batch.job import do_job
-from napari_vesselcrf.case.record import Caliper, Decision
+from napari_vesselcrf.case.record import Caliper
 from napari_vesselcrf.cli import app
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.review.corrections import Corrections
+from napari_vesselcrf.review.decisions import Decision
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

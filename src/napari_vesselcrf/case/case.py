@@ -70,7 +70,9 @@ class Case:
     @property
     def ungradable(self) -> bool:
         """Whether the photograph is too poor to measure. A person who drew vessels overrules it."""
-        return not (self.record.measurable or self.corrections or self.record.model == IMPORTED)
+        record = self.record
+        measurable = record.measurable or self.corrections or record.model == IMPORTED
+        return bool(record.rejected or not measurable)
 
     @property
     def scale(self) -> tuple[float, str] | None:
@@ -90,7 +92,8 @@ class Case:
     def warnings(self) -> list[str]:
         """Sentences that belong beside every figure of this case."""
         measured = self.record.measurements
-        poor = f"The photograph is ungradable: {self.record.quality}." * self.ungradable
+        reason = self.record.rejected or self.record.quality
+        poor = f"The photograph is ungradable: {reason}." * self.ungradable
         return list(filter(None, [poor, measured.note, *disagreements(measured, self.scale)]))
 
     def check_fresh(self) -> None:

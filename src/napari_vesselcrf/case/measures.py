@@ -77,6 +77,7 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
         graph=graph,
         stations=stations,
         trees=trace_trees(graph, measured.disc, record.class_edits),
+        site_edits=record.site_edits,
         disc_diameter=measured.disc_diameter,
         marked_disc=measured.disc,
         temporal=measured.temporal,

@@ -4,20 +4,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from napari_vesselcrf.anatomy.lines import Line, Point
+from napari_vesselcrf.anatomy.lines import Line
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.core.values import Frozen
 from napari_vesselcrf.morphometry.classes import ClassEdit
+from napari_vesselcrf.morphometry.trunks import SiteEdit
+from napari_vesselcrf.review.decisions import Decision
 
 IMPORTED = "imported mask"  # in place of a model's identity
-
-
-class Decision(Frozen):
-    """What a person did about the reflex failure at a point."""
-
-    point: Point
-    action: Literal["repaired", "dismissed"]
 
 
 class Caliper(Frozen):
@@ -49,10 +44,12 @@ class Record(Frozen):
     quality: str = ""
     gradability: float | None = None
     measurable: bool = True
+    rejected: str = ""  # why a person marked it ungradable
     problem: str = ""  # why it could not be segmented
     fov_edited: bool = False
     decisions: tuple[Decision, ...] = ()
     class_edits: tuple[ClassEdit, ...] = ()
+    site_edits: tuple[SiteEdit, ...] = ()
     calipers: tuple[Caliper, ...] = ()
     microns_per_pixel: float | None = Field(default=None, gt=0)
     grader: str = ""

@@ -2,14 +2,11 @@
 
 import gc
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from napari_vesselcrf.cli.calibrate import calibrate
-from napari_vesselcrf.cli.evaluate import evaluate
-from napari_vesselcrf.cli.segment import segment
-from napari_vesselcrf.cli.train import train
-from napari_vesselcrf.cli.view import view
 from napari_vesselcrf.core.errors import VesselError
 
 app = typer.Typer(
@@ -19,8 +16,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (view, segment, evaluate, calibrate, train):
-    app.command()(command)
+# A file's command is its function of the same name.
+for _, name, _ in iter_modules(__path__):
+    if command := getattr(import_module(f"{__name__}.{name}"), name, None):
+        app.command()(command)
 
 
 def main() -> None:

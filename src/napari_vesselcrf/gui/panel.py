@@ -131,8 +131,11 @@ class VesselPanel(QWidget):
             canvas.hide_overlays(False)
 
         keys = {
-            "N": self._bench.guarded(self._review.next),
-            "Shift-N": self._bench.guarded(self._review.previous),
+            **{
+                key: self._bench.guarded(action)
+                for part in (*self.steps, self.worklist_bar)
+                for key, action in part.shortcuts().items()
+            },
             "H": hide_while_held,
             "Control-Z": self._bench.guarded(session.undo),
             "Control-Shift-Z": self._bench.guarded(session.redo),

@@ -16,7 +16,13 @@ from napari_vesselcrf.morphometry.regions import DISC_RADIUS, circle, in_view, r
 from napari_vesselcrf.morphometry.stations import Stations
 from napari_vesselcrf.morphometry.tortuosity import Tortuosity, tortuosity
 from napari_vesselcrf.morphometry.trees import Trees
-from napari_vesselcrf.morphometry.trunks import COUNTED_AT, Trunk, find_trunks
+from napari_vesselcrf.morphometry.trunks import (
+    COUNTED_AT,
+    SiteEdit,
+    Trunk,
+    chosen_stations,
+    find_trunks,
+)
 
 NO_DISC = "no optic disc is marked"
 STANDARD_COUNT, TEMPORAL_COUNT = 6, 2
@@ -41,6 +47,7 @@ class Retina:
     graph: Graph
     stations: Stations
     trees: Trees
+    site_edits: tuple[SiteEdit, ...]
     disc_diameter: float
     marked_disc: Disc | None
     temporal: Point | None  # unit vector from the disc towards the fovea
@@ -110,10 +117,10 @@ class Retina:
 
     @cached_property
     def _trunks(self) -> list[list[Trunk]]:
+        traced = (self.graph, self.trees, self.stations)
+        sites = dict(filter(None, (chosen_stations(edit, *traced) for edit in self.site_edits)))
         return [
-            find_trunks(
-                self.graph, self.trees, self.stations, self.fov, self.disc, COUNTED_AT + shift
-            )
+            find_trunks(*traced, self.fov, self.disc, sites, COUNTED_AT + shift)
             for shift in (0, -FORK_DOUBT, FORK_DOUBT)
         ]
 

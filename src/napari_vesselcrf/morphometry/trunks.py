@@ -1,16 +1,19 @@
 """The vessels that cross zone B, each counted once, with their widths there."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
+from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.core.values import Frozen
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import ZONE_B, in_view, radii
 from napari_vesselcrf.morphometry.stations import CLOSELY_MEASURED, Stations, typical_width
-from napari_vesselcrf.morphometry.trees import Trees, Vessel
+from napari_vesselcrf.morphometry.trees import Trees, Vessel, segment_at
 
 # Radii and lengths are in disc diameters.
 COUNTED_AT = 1.15  # a vessel that forks sooner is counted as its branches
@@ -22,6 +25,14 @@ OVERLAP = 1.5  # stations that share their pixels
 MOST_SIDEWAYS = 0.85  # sine of the angle from straight outward
 STEM_REACH = 0.22  # from a loose end, within which a vessel of its class is its stem
 HEADING_RADIUS = 2.2
+SITE_SLACK = 0.12
+
+
+class SiteEdit(Frozen):
+    """The stretch, between two points of one vessel, where a person wants it measured."""
+
+    start: Point
+    end: Point
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +57,13 @@ def find_trunks(
     stations: Stations,
     fov: Mask,
     disc: Disc,
+    sites: Mapping[int, Array],
     counted_at: float = COUNTED_AT,
 ) -> list[Trunk]:
-    """Every artery and vein that crosses the circle ``counted_at``, the widest first."""
+    """Every artery and vein that crosses the circle ``counted_at``, the widest first.
+
+    ``sites`` has the stations that a person chose for some of the vessels.
+    """
     reach = [radii(vessel.points, disc) for vessel in trees.vessels]
     trunks = []
     for index, vessel in enumerate(trees.vessels):
@@ -70,14 +85,18 @@ def find_trunks(
         ]
         low = max((fork for fork in forks if fork <= counted_at), default=0)
         high = min((fork for fork in forks if fork > counted_at), default=np.inf)
-        own = _in_or_beside_zone(stations, vessel, disc, low, high)
+        own = (
+            sites[index]
+            if index in sites
+            else _in_or_beside_zone(stations, vessel, disc, low, high)
+        )
         widths = stations.widths[own]
         span = (
             radii(stations.centres[own], disc)
             if len(own)
             else [CLOSELY_MEASURED.inner, ZONE_B.outer]
         )
-        measured = (reach[index] > min(*span, ZONE_B.inner)) & (reach[index] < max(span) + 0.03)
+        measured = (reach[index] > min(span) - 0.03) & (reach[index] < max(span) + 0.03)
         heading = vessel.points[np.abs(reach[index] - HEADING_RADIUS).argmin()] - disc.centre
         trunks.append(
             Trunk(
@@ -94,6 +113,23 @@ def find_trunks(
             )
         )
     return sorted(trunks, key=lambda trunk: -trunk.width)
+
+
+def chosen_stations(
+    edit: SiteEdit, graph: Graph, trees: Trees, stations: Stations
+) -> tuple[int, Array] | None:
+    """The vessel nearest a stretch, and its stations there; None if it has none."""
+    ends = np.array([edit.start, edit.end])
+    segment = segment_at(graph, ends.mean(axis=0).tolist(), SITE_SLACK)
+    if segment is None:
+        return None
+    index = trees.vessel_of[segment]
+    vessel = trees.vessels[index]
+    own = stations.on(vessel.segments)
+    places = np.concatenate([ends, stations.centres[own]])
+    along = np.linalg.norm(places[:, None] - vessel.points, axis=2).argmin(axis=1)
+    chosen = own[(along[2:] >= along[:2].min()) & (along[2:] <= along[:2].max())]
+    return (index, np.sort(chosen)) if len(chosen) else None
 
 
 def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at: float) -> bool:

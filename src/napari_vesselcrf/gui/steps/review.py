@@ -1,5 +1,6 @@
 """Step 4: go through the central-reflex failures, and correct anything else."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -7,7 +8,6 @@ import numpy as np
 from napari.layers import Points
 
 from napari_vesselcrf.anatomy.lines import as_line, check_inside
-from napari_vesselcrf.case.record import Decision
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.overlays.masks import LabelOverlay
@@ -16,6 +16,7 @@ from napari_vesselcrf.gui.steps.compare import Comparison
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, Lazy, Table, row
 from napari_vesselcrf.review.corrections import Corrections
+from napari_vesselcrf.review.decisions import Decision
 from napari_vesselcrf.review.reflex import ReflexFailure, repairs
 
 MARKS, PREVIEW = "Reflex failures", "Repair preview"
@@ -72,6 +73,10 @@ class ReviewStep(Step):
         )
         self.session.findings.searched.connect(self.refresh_if_active)
         self.session.opened.connect(self._forget)
+
+    def shortcuts(self) -> dict[str, Callable[[], object]]:
+        """Forward and back."""
+        return {"N": self.next, "Shift-N": self.previous}
 
     def refresh(self) -> None:
         """List the failures that are still open."""

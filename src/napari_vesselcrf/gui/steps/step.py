@@ -100,6 +100,10 @@ class Step(QWidget):
         """Ask the panel to open this step."""
         self.entered.emit(self)
 
+    def shortcuts(self) -> dict[str, Callable[[], object]]:
+        """Its shortcuts, by napari's names for the keys. They work whichever step is open."""
+        return {}
+
     def refresh(self) -> None:
         """Bring the body and the step's layers up to date. Only called while it is active."""
 

@@ -1,6 +1,7 @@
 """The controls for stepping through a folder."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from qtpy.QtCore import QEvent, QObject
@@ -47,6 +48,10 @@ class WorklistBar(QWidget):
         self.hide()
         worklist.changed.connect(self._refresh)
         bench.session.folder_chosen.connect(self._open)
+
+    def shortcuts(self) -> dict[str, Callable[[], object]]:
+        """Its shortcuts, by napari's names for the keys."""
+        return {"D": lambda: self.worklist.mark("done")}
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A double click would mark the next photograph before anyone had seen it."""

@@ -1,0 +1,1 @@
+"""Across photographs: agreement between readings, and change between visits."""
