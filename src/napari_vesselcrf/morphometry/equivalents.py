@@ -1,7 +1,9 @@
 """Central retinal artery and vein equivalents (Knudtson et al. 2003), with their errors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,12 +24,57 @@ VESSELS_AROUND = 7  # of a class that are wide enough to count, in a whole circl
 
 
 @dataclass(frozen=True, eq=False)
+class Candidates:
+    """The vessels from which a pair of equivalents is made."""
+
+    # The trunks, widest first, and then as they would be if forks were judged otherwise.
+    choices: Sequence[Sequence[Trunk]]
+    count: int  # how many of the widest are combined
+    blur: float  # the photograph's, in pixels
+    unseen: float  # the share of the way round the disc that is out of view
+
+    def used(self, kind: VesselClass) -> list[list[Trunk]]:
+        """For each choice, the widest measured trunks of a class."""
+        return [
+            [trunk for trunk in trunks if trunk.kind == kind and len(trunk.stations)][: self.count]
+            for trunks in self.choices
+        ]
+
+    def value(self, kind: VesselClass) -> float:
+        """The mean over the choices, so that it does not jump when a fork lies near the limit."""
+        values = [knudtson([t.width for t in trunks], kind) for trunks in self.used(kind) if trunks]
+        return float(np.mean(values)) if values else np.nan
+
+    @cached_property
+    def ratio(self) -> float:
+        """The AVR, however doubtful; NaN if a class has no vessel."""
+        return self.value("artery") / self.value("vein")
+
+    @cached_property
+    def draws(self) -> dict[VesselClass, Array]:
+        """What else the equivalents might have been."""
+        rng = np.random.default_rng(0)
+        drawn = [_draw(rng, t, self.count, self.blur, self.unseen) for t in self.choices if t]
+        return {kind: np.concatenate([each[kind] for each in drawn]) for kind in KINDS}
+
+    def supposing(self, change: Callable[[Trunk], Trunk]) -> Self:
+        """With ``change`` made to every trunk; it must keep their widths."""
+        return replace(self, choices=[list(map(change, trunks)) for trunks in self.choices])
+
+
+@dataclass(frozen=True, eq=False)
 class Equivalent:
     """Of one class, in pixels."""
 
+    candidates: Candidates
+    kind: VesselClass
     trunks: list[Trunk]  # those that it is made from
     value: float
-    draws: Array  # what else it might have been
+
+    @property
+    def draws(self) -> Array:
+        """What else it might have been."""
+        return self.candidates.draws[self.kind]
 
 
 def knudtson(widths: ArrayLike, kind: str) -> Array:
@@ -43,30 +90,13 @@ def knudtson(widths: ArrayLike, kind: str) -> Array:
 def equivalents(
     choices: Sequence[Sequence[Trunk]], count: int, blur: float, unseen: float
 ) -> dict[VesselClass, Equivalent]:
-    """The equivalent of each class that has a measured vessel.
-
-    Parameters
-    ----------
-    choices : the trunks, widest first, and then as they would be if forks were judged otherwise
-        The figure is their mean, so that it does not jump when a fork lies near the limit.
-    count : how many of the widest are combined
-    blur : the photograph's, in pixels
-    unseen : the share of the way round the disc that is out of view
-    """
-    rng = np.random.default_rng(0)
-    drawn = [_draw(rng, trunks, count, blur, unseen) for trunks in choices if trunks]
-    found = {}
-    for kind in KINDS:
-        used = [
-            [t for t in trunks if t.kind == kind and len(t.stations)][:count] for trunks in choices
-        ]
-        if used[0]:
-            values = [
-                knudtson([trunk.width for trunk in trunks], kind) for trunks in used if trunks
-            ]
-            value = float(np.mean(values))
-            found[kind] = Equivalent(used[0], value, np.concatenate([d[kind] for d in drawn]))
-    return found
+    """The equivalent of each class that has a measured vessel; see ``Candidates``."""
+    candidates = Candidates(choices, count, blur, unseen)
+    return {
+        kind: Equivalent(candidates, kind, trunks, candidates.value(kind))
+        for kind in KINDS
+        if (trunks := candidates.used(kind)[0])
+    }
 
 
 def spread(value: float, draws: Array) -> float:

@@ -17,7 +17,7 @@ from napari_vesselcrf.model.networks import ClassNetwork
 from napari_vesselcrf.model.roles import GuideModel
 from napari_vesselcrf.model.view import View
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
-from napari_vesselcrf.morphometry.beliefs import artery_beliefs
+from napari_vesselcrf.morphometry.beliefs import Evidence
 from napari_vesselcrf.morphometry.graph import build_graph
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
@@ -140,7 +140,7 @@ def _taught(scene: Scene, teacher: ClassNetwork, sure: float = TEACHER_SURE) -> 
     arteries = ArteryMap.of(view.frame, teacher.artery_score(view, flips=4))
     graph = build_graph(vessels, view.fov, arteries, scene.disc, None)
     drawn = np.zeros((3, *vessels.shape), np.uint8)  # arteries, veins and doubts
-    for segment, belief in zip(graph.segments, artery_beliefs(graph), strict=True):
+    for segment, belief in zip(graph.segments, Evidence.of(graph).pooled(), strict=True):
         plane = drawn[2 if abs(belief) < sure else int(belief < 0)]
         curves.draw(plane, segment.points, 1, segment.mask_width + 1)
     plain = (drawn.sum(axis=0) == 1) * scene.labels[0]
