@@ -30,6 +30,8 @@ class Measurements(Frozen):
     fovea: Point | None = None
     side: Point | None = None  # unit vector from the disc towards a fovea that is out of view
     seen_disc: Disc | None = None  # what the model saw, whatever was then drawn or given
+    doubtful_disc: Disc | None = None  # what it saw but did not trust
+    disc_confidence: float | None = None  # in either
     note: str = ""
 
     @property
@@ -79,6 +81,11 @@ class Measurements(Frozen):
         elif self.calibre_source == "estimated" or not _is_plausible(diameter, self.calibre):
             return changed.with_calibre_lines(())
         return changed
+
+    def with_disc(self, disc: Disc) -> "Measurements":
+        """With a disc that the model saw and a person has agreed to."""
+        placed = self._with(disc_centre=disc.centre, disc_diameter=disc.diameter)
+        return placed.with_disc_line(placed.disc_line)._with(disc_source="accepted")
 
     def with_calibre_lines(
         self, lines: tuple[Line, ...], unsnapped: tuple[Line, ...] = ()

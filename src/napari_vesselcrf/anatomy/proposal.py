@@ -9,7 +9,7 @@ from skimage.morphology import skeletonize
 from napari_vesselcrf.anatomy.calibre.optics import USUAL_BLUR, Optics, estimate_optics
 from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.fov import fov_width
-from napari_vesselcrf.anatomy.landmarks import find_landmarks
+from napari_vesselcrf.anatomy.landmarks import SURE, find_landmarks
 from napari_vesselcrf.anatomy.lines import Line, Point, as_line, length
 from napari_vesselcrf.anatomy.measurements import (
     DISC_PER_CALIBRE,
@@ -77,6 +77,8 @@ def propose(
         fovea=landmarks.fovea,
         side=landmarks.side,
         seen_disc=disc,
+        doubtful_disc=landmarks.disc if DOUBTFUL < landmarks.confidence < SURE else None,
+        disc_confidence=landmarks.confidence,
         note=note,
     )
 

@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 # A file's command is its function of the same name.
-for _, name, _ in iter_modules(__path__):
+for name in (module.name for module in iter_modules(__path__)):
     if command := getattr(import_module(f"{__name__}.{name}"), name, None):
         app.command()(command)
 

@@ -34,6 +34,8 @@ class ReflexFailure:
     across: Line  # a cross-section through the centre, reaching the background on both sides
     kind: Kind  # both flanks are in the mask, one is, or neither
     length: float  # of the streak that the mask misses, in pixels
+    course: Array  # the two ends of that streak
+    width: float  # between the outer edges of its flanks
     repair: Corrections
     shape: tuple[int, ...]  # of the photograph
 
@@ -128,12 +130,15 @@ def _failure(streaks: Streaks, vessels: Mask, members: Array, flanks_found: Arra
     middle = members[np.linalg.norm(points - points.mean(0), axis=1).argmin()]
     span = np.outer([-1, 1], streaks.normals[middle]) * (2.5 * flank + 6)
     row, column = frame.to_photograph(streaks.points[middle]).tolist()
+    along = points @ (streaks.normals[middle, ::-1] * [1, -1])
     kinds: tuple[Kind, ...] = ("dropped", "split", "hollow")
     return ReflexFailure(
         centre=(row, column),
         across=as_line(frame.to_photograph(streaks.points[middle] + span)),
         kind=kinds[int(np.median(flanks_found[members]))],
         length=float(np.hypot(*(np.ptp(points, axis=0) + 1) * frame.step)),
+        course=frame.to_photograph(points[[along.argmin(), along.argmax()]]),
+        width=float(4 * flank * frame.step.mean()),
         repair=Corrections.within(window, vessels.shape, fill, np.zeros_like(fill)),
         shape=vessels.shape,
     )

@@ -1,0 +1,109 @@
+"""Does Review take a grader straight to what is wrong?
+
+python benchmarks/review.py DATA [PART...] [--train]
+
+The parts are grader, reflex and strokes; the default is all. The grader is a script that answers
+from the published labels.
+"""
+
+from collections import Counter
+
+import numpy as np
+from sets import chosen, rows
+
+import napari_vesselcrf as vc
+from napari_vesselcrf.case.decisions import decided, open_doubts
+from napari_vesselcrf.case.measures import Measures
+from napari_vesselcrf.core.arrays import dilate
+from napari_vesselcrf.morphometry.classes import ClassEdit
+from napari_vesselcrf.review.checklist import Checklist
+from napari_vesselcrf.review.doubts import Doubt, headline
+from napari_vesselcrf.training.examples import Example
+
+DECISIONS = 3
+
+
+def at(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return mask[tuple(points.round().astype(int).clip(0, np.subtract(mask.shape, 1)).T)]
+
+
+class Grader:
+    def __init__(self, example: Example) -> None:
+        self.arteries, self.veins = example.read_classes()
+        self.vessels = dilate(example.read()[2], 1)
+
+    def kind(self, points: np.ndarray) -> str | None:
+        """None where too little is labelled."""
+        artery, vein = (at(mask, points).mean() for mask in (self.arteries, self.veins))
+        return None if artery + vein < 0.25 else "artery" if artery > vein else "vein"
+
+    def published(self, measures: Measures) -> Measures:
+        """The same segments, each with its published class."""
+        edits = [
+            ClassEdit(point=points[len(points) // 2].tolist(), kind=kind, scope="segment")
+            for points in (segment.points for segment in measures.graph.segments)
+            if (kind := self.kind(points))
+        ]
+        return vc.measure(measures.case.edited(class_edits=edits), measures)
+
+    def wants(self, doubt: Doubt) -> bool:
+        if doubt.topic == "class":
+            return self.kind(doubt.outline) == doubt.remedy.kind
+        if doubt.topic == "gap":
+            return at(self.vessels, np.linspace(*doubt.outline[1:3], 9)).mean() > 0.5
+        return False  # the labels say nothing of sites or discs
+
+
+def graded(grader: Grader, measures: Measures) -> Counter:
+    """Follow the list as the panel does."""
+    if not (start := headline(measures.retina)):
+        return Counter(unmeasurable=1)
+    truth = headline(grader.published(measures).retina).ratio
+    diameter, doubts = measures.retina.disc_diameter, open_doubts(measures)
+    used = [trunk for kind in ("artery", "vein") for trunk in start.used(kind)[0]]
+    wrong = [trunk for trunk in used if grader.kind(trunk.points) not in (None, trunk.kind)]
+    trees, listed = measures.retina.trees, set()
+    for doubt in doubts[:DECISIONS]:
+        if doubt.topic == "class":  # with the vessels that its remedy puts right
+            after = trees.after(doubt.remedy).classes
+            listed |= {t for t in wrong if after[trees.vessels[t.vessel].segments[0]] != t.kind}
+            listed |= {t for t in wrong if t.points is doubt.outline}
+    counts = Counter(photographs=1, wrong=len(wrong), listed=len(listed))
+    counts["right before"] = abs(start.ratio - truth) <= 0.01
+    if counts["right before"] and not wrong:
+        counts["doubts when clean", len(doubts)] = 1
+    checklist, row = Checklist().updated(doubts, diameter), None
+    for _ in range(DECISIONS):
+        if (row := checklist.next_open(row)) is None:
+            break
+        doubt = checklist.items[row].doubt
+        measures = vc.measure(decided(measures.case, doubt, remedied=grader.wants(doubt)), measures)
+        checklist = checklist.updated(open_doubts(measures), diameter)
+    counts["right after"] = abs(headline(measures.retina).ratio - truth) <= 0.01
+    return counts
+
+
+def report(name: str, counts: Counter) -> None:
+    clean = [key[1] for key in counts.elements() if key[0] == "doubts when clean"]
+    print(
+        f"{name}: {counts['listed']} of {counts['wrong']} wrongly classed AVR vessels among the "
+        f"first {DECISIONS} doubts; AVR within 0.01 for {counts['right before']} of "
+        f"{counts['photographs']}, and {counts['right after']} after {DECISIONS} decisions; "
+        f"median {np.median(clean):g} and mean {np.mean(clean):.1f} doubts on {len(clean)} clean"
+    )
+
+
+def grader() -> None:
+    total = Counter()
+    for name in ("HRF", "DRIVE"):
+        counts = Counter()
+        for example in rows(name):
+            counts.update(graded(Grader(example), vc.measure(vc.analyse(example.image))))
+        report(name, counts)
+        total.update(counts)
+    report("Both", total)
+
+
+if __name__ == "__main__":
+    for part in chosen(grader):
+        part()
