@@ -13,6 +13,7 @@ from napari_vesselcrf.anatomy.calibre.solver import (
     CENTRE,
     LEVEL,
     LOG_BLUR,
+    LOG_STREAK_SPREAD,
     LOG_WIDTH,
     PER_BAND,
     REPORTED,
@@ -125,12 +126,15 @@ class Fits:
     offset: Array  # of the vessel's centre, along the normal
     depth: Array  # grey levels, as photographed
     misfit: Array  # root mean square residual over depth
+    streak_spread: Array  # the central streak's standard deviation, as photographed
     optics: Array  # (profiles, 3), as given to ``fit_profiles``
     optics_covariance: Array
     fitted: Array
 
 
-def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fits:
+def fit_profiles(
+    profiles: Profiles, optics: Array, optics_spread: Array, streak_slack: float = 1.0
+) -> Fits:
     """Fit each vessel, together with any neighbour that the profile shows.
 
     Parameters
@@ -139,6 +143,7 @@ def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fit
     optics : (3,) or (profiles, 3)
         The log of the blur in pixels, the band's roundness, and the streak's share of its area.
     optics_spread : how far each may differ from that
+    streak_slack : how many times further than usual the streak's width may differ from the usual
     """
     rough, count = profiles.rough_widths, len(profiles)
     positions = profiles.positions / rough[:, None]
@@ -149,6 +154,7 @@ def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fit
     priors = np.tile(np.array(_SHARED_PRIORS + 3 * _BAND_PRIORS, float).T, (count, 1, 1))
     in_pixels = np.outer(np.log(rough), [1, 0, 0])
     priors[:, 0, _OPTICS], priors[:, 1, _OPTICS] = optics - in_pixels, optics_spread
+    priors[:, 1, SHARED + LOG_STREAK_SPREAD] *= streak_slack
     priors[:, 1] **= -2
     priors[:, 0] = priors[:, 0].clip(priors[:, 2], priors[:, 3])
     terms = priors[:, 0].copy()
@@ -171,12 +177,15 @@ def fit_profiles(profiles: Profiles, optics: Array, optics_spread: Array) -> Fit
     darkness = terms[:, [LEVEL]] + terms[:, [SLOPE]] * positions - fitted
     within = np.abs(positions - own[:, [CENTRE]]) < 0.3 * np.exp(own[:, [LOG_WIDTH]]) + 0.05
     depth = np.max(darkness, axis=1, where=within, initial=1e-3)
+    width, blur = np.exp(own[:, LOG_WIDTH]) * rough, np.exp(terms[:, LOG_BLUR]) * rough
+    usual_streak = np.hypot(solver.STREAK_SPREAD * width, blur)
     return Fits(
-        width=np.exp(own[:, LOG_WIDTH]) * rough,
+        width=width,
         width_error=np.sqrt(variances[:, -1, -1]),
         offset=own[:, CENTRE] * rough,
         depth=depth * contrast[:, 0],
         misfit=np.sqrt(((observed - fitted) ** 2).mean(axis=1)) / depth,
+        streak_spread=usual_streak * np.exp(own[:, LOG_STREAK_SPREAD]),
         optics=terms[:, _OPTICS] + in_pixels,
         optics_covariance=variances[:, :-1, :-1],
         fitted=fitted * contrast + level,
