@@ -1,7 +1,7 @@
 """Every measure of a photograph. Tables, reports, the panel and the manual are made from this."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from napari_vesselcrf.morphometry import figures
 from napari_vesselcrf.morphometry.classes import VesselClass
@@ -28,6 +28,7 @@ class Measure:
     definition: str
     function: Callable[[Retina], Value]
     sd_of: str | None = None  # the column whose standard deviation this is
+    group: str = ""  # the heading under which people find it
 
     @property
     def title(self) -> str:
@@ -86,90 +87,109 @@ def _used(kind: VesselClass) -> Measure:
     )
 
 
+def _group(title: str, *measures: Measure) -> Iterator[Measure]:
+    return (replace(measure, group=title) for measure in measures)
+
+
 MEASURES = (
-    *_calibres("CRAE", "artery"),
-    *_calibres("CRVE", "vein"),
-    *_with_sd(
-        ("avr", "avr_sd"),
-        *("AVR", "", ZONE_B, "CRAE over CRVE"),
-        lambda r: figures.ratio(r, ZONE_B),
+    *_group(
+        "Calibre",
+        *_calibres("CRAE", "artery"),
+        *_calibres("CRVE", "vein"),
+        *_with_sd(
+            ("avr", "avr_sd"),
+            *("AVR", "", ZONE_B, "CRAE over CRVE"),
+            lambda r: figures.ratio(r, ZONE_B),
+        ),
+        _used("artery"),
+        _used("vein"),
+        Measure(
+            *("unmeasured_vessels", "Wide vessels not measured", "", ZONE_B),
+            "Any of the six widest that gave no clean profile in the zone or beside it, by its "
+            "place around the disc. It is left out of the figure, and widens the error bar",
+            figures.unmeasured,
+        ),
+        Measure(
+            *("zone_b_visible", "Share in view", "", ZONE_B),
+            "The share of the zone's area that is inside the field of view",
+            lambda r: ZONE_B.share_in(r.fov, r.disc),
+        ),
     ),
-    _used("artery"),
-    _used("vein"),
-    Measure(
-        *("unmeasured_vessels", "Wide vessels not measured", "", ZONE_B),
-        "Any of the six widest that gave no clean profile in the zone or beside it, by its place "
-        "around the disc. It is left out of the figure, and widens the error bar",
-        figures.unmeasured,
+    *_group(
+        "Temporal calibre",
+        *_temporal("CRAE", "artery"),
+        *_temporal("CRVE", "vein"),
+        *_with_sd(
+            ("avr_temporal", "avr_temporal_sd"),
+            *("AVR", "", TEMPORAL_ZONE_B, "Temporal CRAE over temporal CRVE"),
+            lambda r: figures.ratio(r, TEMPORAL_ZONE_B),
+        ),
     ),
-    Measure(
-        *("zone_b_visible", "Share in view", "", ZONE_B),
-        "The share of the zone's area that is inside the field of view",
-        lambda r: ZONE_B.share_in(r.fov, r.disc),
+    *_group(
+        "Tortuosity",
+        Measure(
+            *("arc_over_chord", "Arc over chord", "", WHOLE_FIELD),
+            "A vessel's length over the distance between its ends",
+            lambda r: figures.winding(r, "arc_over_chord"),
+        ),
+        Measure(
+            *("squared_curvature_per_dd2", "Mean squared curvature", "1/DD²", WHOLE_FIELD),
+            "After Hart (1999)",
+            lambda r: figures.winding(r, "squared_curvature"),
+        ),
+        Measure(
+            *("tortuosity_density_per_dd", "Tortuosity density", "1/DD", WHOLE_FIELD),
+            "(n − 1)/n · Σ(arc/chord − 1) / length, over the n stretches that turn one way (Grisan "
+            "2008). Curvature under 0.5/DD turns neither way",
+            lambda r: figures.winding(r, "density"),
+        ),
     ),
-    *_temporal("CRAE", "artery"),
-    *_temporal("CRVE", "vein"),
-    *_with_sd(
-        ("avr_temporal", "avr_temporal_sd"),
-        *("AVR", "", TEMPORAL_ZONE_B, "Temporal CRAE over temporal CRVE"),
-        lambda r: figures.ratio(r, TEMPORAL_ZONE_B),
+    *_group(
+        "Density",
+        Measure(
+            *("density_field", "Vessel density", "", WHOLE_FIELD),
+            "Vessel area over the area of the field",
+            lambda r: figures.density(r, WHOLE_FIELD),
+        ),
+        Measure(
+            *("density_zone_c", "Vessel density", "", ZONE_C),
+            "Vessel area over the area of the zone's visible part, which must be 60% of it",
+            lambda r: figures.density(r, ZONE_C),
+        ),
+        Measure(
+            *("length_density_per_dd", "Length density", "1/DD", WHOLE_FIELD),
+            "Centreline length over the area of the field",
+            figures.length_density,
+        ),
+        Measure(
+            *("fractal_dimension", "Fractal dimension", "", WHOLE_FIELD),
+            "Minus the slope of log box count against log box size on the skeleton, for boxes of "
+            "1/44, 1/22, 1/11, 2/11, 4/11 and 8/11 DD",
+            lambda r: figures.fractal_dimension(r.graph.skeleton),
+        ),
     ),
-    Measure(
-        *("blur_px", "Blur", "px", None),
-        "The standard deviation of the Gaussian that best explains the softness of the vessels",
-        lambda r: r.blur,
-    ),
-    Measure(
-        *("arc_over_chord", "Arc over chord", "", WHOLE_FIELD),
-        "A vessel's length over the distance between its ends",
-        lambda r: figures.winding(r, "arc_over_chord"),
-    ),
-    Measure(
-        *("squared_curvature_per_dd2", "Mean squared curvature", "1/DD²", WHOLE_FIELD),
-        "After Hart (1999)",
-        lambda r: figures.winding(r, "squared_curvature"),
-    ),
-    Measure(
-        *("tortuosity_density_per_dd", "Tortuosity density", "1/DD", WHOLE_FIELD),
-        "(n − 1)/n · Σ(arc/chord − 1) / length, over the n stretches that turn one way (Grisan "
-        "2008). Curvature under 0.5/DD turns neither way",
-        lambda r: figures.winding(r, "density"),
-    ),
-    Measure(
-        *("density_field", "Vessel density", "", WHOLE_FIELD),
-        "Vessel area over the area of the field",
-        lambda r: figures.density(r, WHOLE_FIELD),
-    ),
-    Measure(
-        *("density_zone_c", "Vessel density", "", ZONE_C),
-        "Vessel area over the area of the zone's visible part, which must be 60% of it",
-        lambda r: figures.density(r, ZONE_C),
-    ),
-    Measure(
-        *("length_density_per_dd", "Length density", "1/DD", WHOLE_FIELD),
-        "Centreline length over the area of the field",
-        figures.length_density,
-    ),
-    Measure(
-        *("fractal_dimension", "Fractal dimension", "", WHOLE_FIELD),
-        "Minus the slope of log box count against log box size on the skeleton, for boxes of "
-        "1/44, 1/22, 1/11, 2/11, 4/11 and 8/11 DD",
-        lambda r: figures.fractal_dimension(r.graph.skeleton),
-    ),
-    Measure(
-        *("eye", "Eye", "", None),
-        "From DICOM, or else the side of the disc on which the fovea lies. A mirrored photograph "
-        "gives the other eye",
-        figures.eye,
-    ),
-    Measure(
-        *("um_per_px", "Scale", "µm per pixel", None),
-        "Given, from DICOM, or from an assumed disc",
-        lambda r: figures.scale(r)[0],
-    ),
-    Measure(
-        *("scale_source", "Source of the scale", "", None),
-        "Which of the three it is",
-        lambda r: figures.scale(r)[1],
+    *_group(
+        "Photograph",
+        Measure(
+            *("blur_px", "Blur", "px", None),
+            "The standard deviation of the Gaussian that best explains the softness of the vessels",
+            lambda r: r.blur,
+        ),
+        Measure(
+            *("eye", "Eye", "", None),
+            "From DICOM, or else the side of the disc on which the fovea lies. A mirrored "
+            "photograph gives the other eye",
+            figures.eye,
+        ),
+        Measure(
+            *("um_per_px", "Scale", "µm per pixel", None),
+            "Given, from DICOM, or from an assumed disc",
+            lambda r: figures.scale(r)[0],
+        ),
+        Measure(
+            *("scale_source", "Source of the scale", "", None),
+            "Which of the three it is",
+            lambda r: figures.scale(r)[1],
+        ),
     ),
 )

@@ -43,7 +43,15 @@ class Summary:
 
     def lines(self) -> list[tuple[str, str, str]]:
         """The column, the title and the text of each figure."""
-        return [(m.column, m.title, self.text(m.column)) for m in MEASURES if not m.sd_of]
+        return [line for lines in self.groups().values() for line in lines]
+
+    def groups(self) -> dict[str, list[tuple[str, str, str]]]:
+        """The ``lines`` under each heading, the most used first."""
+        groups: dict[str, list[tuple[str, str, str]]] = {}
+        for m in MEASURES:
+            if not m.sd_of:
+                groups.setdefault(m.group, []).append((m.column, m.title, self.text(m.column)))
+        return groups
 
     def explanation(self) -> str:
         """Each reason once, after the columns that it empties."""
