@@ -10,7 +10,7 @@ import napari_vesselcrf as vc
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.morphometry.equivalents import knudtson
-from napari_vesselcrf.morphometry.figures import fractal_dimension
+from napari_vesselcrf.morphometry.network import box_dimension
 from napari_vesselcrf.morphometry.tortuosity import tortuosity
 from napari_vesselcrf.review.corrections import Corrections
 
@@ -68,8 +68,8 @@ def test_curvature_and_tortuosity_density_of_circular_arcs():
 
 
 def test_fractal_dimension_of_a_line_and_a_plane():
-    assert fractal_dimension(np.argwhere(np.eye(1024))) == pytest.approx(1)
-    assert fractal_dimension(np.argwhere(np.ones((512, 512)))) == pytest.approx(2)
+    assert box_dimension(np.argwhere(np.eye(1024))) == pytest.approx(1)
+    assert box_dimension(np.argwhere(np.ones((512, 512)))) == pytest.approx(2)
 
 
 def test_microns_always_name_their_source(tree):

@@ -1,6 +1,6 @@
 """All the measures of a case."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph, build_graph
 from napari_vesselcrf.morphometry.retina import Retina
-from napari_vesselcrf.morphometry.stations import measure_stations, typical_width
+from napari_vesselcrf.morphometry.stations import measure_stations, with_calibres
 from napari_vesselcrf.morphometry.summary import Summary
 from napari_vesselcrf.morphometry.trees import trace_trees
 
@@ -57,29 +57,29 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     """
     if case.arteries is None:
         raise VesselError("There is nothing to measure yet: segment the photograph first.")
-    record, mask, measured = case.record, case.vessels, case.record.measurements
-    if previous and _same_vessels(previous, case, mask):
-        graph, stations = previous.graph, previous.retina.stations
+    record, measured = case.record, case.record.measurements
+    if previous and _same_vessels(previous, case):
+        mask, graph, stations = previous.vessels, previous.graph, previous.retina.stations
+        trees = previous.retina.trees.with_edits(record.class_edits)
     else:
+        mask = case.vessels
         graph = build_graph(mask, case.fov, case.arteries, measured.disc_diameter, measured.disc)
         stations = measure_stations(
             graph, green_plane(case.photograph.pixels), mask, case.fov, measured.disc
         )
-        calibres = (
-            typical_width(stations.widths[stations.on([i])]) for i in range(len(graph.segments))
-        )
-        segments = [replace(s, calibre=c) for s, c in zip(graph.segments, calibres, strict=True)]
-        graph = replace(graph, segments=segments)
+        graph = with_calibres(graph, stations)
+        trees = trace_trees(graph, measured.disc, record.class_edits)
     retina = Retina(
         mask=mask,
         fov=case.fov,
         true_share=record.made_from.true_share if record.made_from else 1.0,
         graph=graph,
         stations=stations,
-        trees=trace_trees(graph, measured.disc, record.class_edits),
+        trees=trees,
         site_edits=record.site_edits,
         disc_diameter=measured.disc_diameter,
         marked_disc=measured.disc,
+        marked_fovea=measured.fovea,
         temporal=measured.temporal,
         eye=case.eye,
         scale=case.scale,
@@ -92,8 +92,9 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     return Measures(case, retina, Summary.of(retina))
 
 
-def _same_vessels(previous: Measures, case: Case, mask: Mask) -> bool:
+def _same_vessels(previous: Measures, case: Case) -> bool:
     before = previous.case
+    untouched = before.segmented is case.segmented and before.corrections is case.corrections
     return (
         all(
             getattr(before, name) is getattr(case, name)
@@ -101,5 +102,5 @@ def _same_vessels(previous: Measures, case: Case, mask: Mask) -> bool:
         )
         and previous.retina.marked_disc == case.record.measurements.disc
         and previous.retina.disc_diameter == case.record.measurements.disc_diameter
-        and np.array_equal(previous.vessels, mask)
+        and (untouched or np.array_equal(previous.vessels, case.vessels))
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from napari_vesselcrf.morphometry import figures
+from napari_vesselcrf.morphometry import figures, network
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.regions import (
     TEMPORAL_ZONE_B,
@@ -61,7 +61,7 @@ def _calibres(name: str, kind: VesselClass) -> Iterator[Measure]:
     yield from _with_sd(
         (f"{stem}_um", f"{stem}_sd_um"),
         *(name, "µm", ZONE_B, f"`{stem}_px` times `um_per_px`, whose own error is not included"),
-        lambda r: tuple(x * figures.scale(r)[0] for x in figures.calibre(r, kind, ZONE_B)),
+        lambda r: tuple(x * r.scale_used[0] for x in figures.calibre(r, kind, ZONE_B)),
     )
 
 
@@ -112,7 +112,7 @@ MEASURES = (
         Measure(
             *("zone_b_visible", "Share in view", "", ZONE_B),
             "The share of the zone's area that is inside the field of view",
-            lambda r: ZONE_B.share_in(r.fov, r.disc),
+            lambda r: r.share_in_view(ZONE_B),
         ),
     ),
     *_group(
@@ -130,18 +130,18 @@ MEASURES = (
         Measure(
             *("arc_over_chord", "Arc over chord", "", WHOLE_FIELD),
             "A vessel's length over the distance between its ends",
-            lambda r: figures.winding(r, "arc_over_chord"),
+            lambda r: network.winding("arc_over_chord", r, WHOLE_FIELD),
         ),
         Measure(
             *("squared_curvature_per_dd2", "Mean squared curvature", "1/DD²", WHOLE_FIELD),
             "After Hart (1999)",
-            lambda r: figures.winding(r, "squared_curvature"),
+            lambda r: network.winding("squared_curvature", r, WHOLE_FIELD),
         ),
         Measure(
             *("tortuosity_density_per_dd", "Tortuosity density", "1/DD", WHOLE_FIELD),
             "(n − 1)/n · Σ(arc/chord − 1) / length, over the n stretches that turn one way (Grisan "
             "2008). Curvature under 0.5/DD turns neither way",
-            lambda r: figures.winding(r, "density"),
+            lambda r: network.winding("density", r, WHOLE_FIELD),
         ),
     ),
     *_group(
@@ -149,23 +149,23 @@ MEASURES = (
         Measure(
             *("density_field", "Vessel density", "", WHOLE_FIELD),
             "Vessel area over the area of the field",
-            lambda r: figures.density(r, WHOLE_FIELD),
+            lambda r: network.density(r, WHOLE_FIELD),
         ),
         Measure(
             *("density_zone_c", "Vessel density", "", ZONE_C),
             "Vessel area over the area of the zone's visible part, which must be 60% of it",
-            lambda r: figures.density(r, ZONE_C),
+            lambda r: network.density(r, ZONE_C),
         ),
         Measure(
             *("length_density_per_dd", "Length density", "1/DD", WHOLE_FIELD),
             "Centreline length over the area of the field",
-            figures.length_density,
+            lambda r: network.length_density(r, WHOLE_FIELD),
         ),
         Measure(
             *("fractal_dimension", "Fractal dimension", "", WHOLE_FIELD),
             "Minus the slope of log box count against log box size on the skeleton, for boxes of "
             "1/44, 1/22, 1/11, 2/11, 4/11 and 8/11 DD",
-            lambda r: figures.fractal_dimension(r.graph.skeleton),
+            lambda r: network.fractal_dimension(r),
         ),
     ),
     *_group(
@@ -184,12 +184,12 @@ MEASURES = (
         Measure(
             *("um_per_px", "Scale", "µm per pixel", None),
             "Given, from DICOM, or from an assumed disc",
-            lambda r: figures.scale(r)[0],
+            lambda r: r.scale_used[0],
         ),
         Measure(
             *("scale_source", "Source of the scale", "", None),
             "Which of the three it is",
-            lambda r: figures.scale(r)[1],
+            lambda r: r.scale_used[1],
         ),
     ),
 )

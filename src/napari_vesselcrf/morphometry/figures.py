@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS, Equivalent, spread
-from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, WHOLE_FIELD, ZONE_B, Region
+from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, Region
 from napari_vesselcrf.morphometry.retina import (
     NO_DISC,
     STANDARD_COUNT,
@@ -22,8 +21,6 @@ from napari_vesselcrf.morphometry.trunks import Trunk
 PLURALS = {"artery": "arteries", "vein": "veins"}
 FEWEST_VESSELS = 4
 LARGEST_ERROR = 0.07
-LEAST_VISIBLE = 0.6
-BOX_SIZES = (4, 8, 16, 32, 64, 128)  # pixels of the skeleton: 1/44 to 0.73 DD
 
 
 class Estimate(NamedTuple):
@@ -94,58 +91,9 @@ def _trusted(value: float, draws: Array, name: str) -> Estimate:
     return Estimate(value, sd)
 
 
-def scale(retina: Retina) -> tuple[float, str]:
-    """Microns per pixel, and where the figure comes from."""
-    if retina.scale is None:
-        raise NotMeasured("no scale was given and no disc is marked")
-    return retina.scale
-
-
 def eye(retina: Retina) -> str:
     """Left or right."""
     if retina.eye is None:
         unclear = "the side on which the macula lies is not plain"
         raise NotMeasured(unclear if retina.marked_disc else NO_DISC)
     return retina.eye
-
-
-def winding(retina: Retina, kind: str) -> float:
-    """One kind of tortuosity, as a mean over the vessels weighted by their lengths."""
-    if not retina.windings:
-        raise NotMeasured("no vessel is long enough")
-    lengths, values = zip(*((n, getattr(bends, kind)) for n, bends in retina.windings), strict=True)
-    return float(np.average(values, weights=lengths))
-
-
-def density(retina: Retina, region: Region) -> float:
-    """Vessel area over the area of the visible part of ``region``."""
-    if region is WHOLE_FIELD:
-        return retina.true_share * np.count_nonzero(retina.mask) / np.count_nonzero(retina.fov)
-    if (visible := region.share_in(retina.fov, retina.disc)) < LEAST_VISIBLE:
-        raise NotMeasured(f"only {int(100 * visible)}% of {region.name} is in view")
-    return retina.true_share * region.share_in(retina.mask, retina.disc) / visible
-
-
-def length_density(retina: Retina) -> float:
-    """Centreline length over the field's area, in 1/DD."""
-    length = sum(
-        max(
-            curves.arc_lengths(v.points)[-1],
-            sum(retina.graph.segments[s].length for s in v.segments),
-        )
-        for v in retina.trees.vessels
-    )
-    return float(length * retina.disc_diameter / np.count_nonzero(retina.fov))
-
-
-def fractal_dimension(pixels: Array) -> float:
-    """By counting the boxes that hold any of the (n, 2) skeleton ``pixels``."""
-    if len(pixels) < 2 * BOX_SIZES[-1]:
-        raise NotMeasured("too few vessels were found")
-    pixels = pixels - pixels.min(axis=0)
-    counts = []
-    for size in BOX_SIZES:
-        occupied = np.zeros(pixels.max(axis=0) // size + 1, bool)
-        occupied[tuple((pixels // size).T)] = True
-        counts.append(occupied.sum())
-    return float(-np.polyfit(np.log(BOX_SIZES), np.log(counts), 1)[0])

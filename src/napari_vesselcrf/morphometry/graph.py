@@ -1,14 +1,16 @@
 """The vessel graph: smoothed segments between junctions, and the ties between them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.core import curves
-from napari_vesselcrf.core.arrays import Array, Mask, Plane
+from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
+from napari_vesselcrf.morphometry.bundle import Bundle, middle_means
+from napari_vesselcrf.morphometry.patches import Patches
 from napari_vesselcrf.morphometry.segment import Segment
 from napari_vesselcrf.morphometry.skeleton import trace
 from napari_vesselcrf.morphometry.ties import Fork, Link, find_ties
@@ -28,7 +30,24 @@ class Graph:
     segments: list[Segment]
     links: list[Link]
     forks: list[Fork]
-    skeleton: Array  # (n, 2) pixels, at ``SKELETON_DISC``
+    lines: Bundle  # the points of all the segments
+    skeleton: Bundle  # and their pixels, at ``SKELETON_DISC``
+    patches: Patches
+
+    @cached_property
+    def lengths(self) -> Array:
+        """Of each segment."""
+        return np.array([segment.length for segment in self.segments])
+
+    @cached_property
+    def mask_widths(self) -> Array:
+        """Of each segment."""
+        return np.array([segment.mask_width for segment in self.segments])
+
+    @cached_property
+    def calibres(self) -> Array:
+        """Of each segment; NaN for one with no clean profile."""
+        return np.array([segment.calibre for segment in self.segments], float)
 
 
 def build_graph(
@@ -36,29 +55,26 @@ def build_graph(
 ) -> Graph:
     """Thin the mask into segments, and tie together those that belong to one tree."""
     frame = Frame.around(fov, SKELETON_DISC / disc_diameter)
-    mask = frame.image(vessels * np.uint8(255)) > 100
-    paths, radius = trace(parted(mask, arteries.within(frame)))
-    paths = [path for path in paths if len(path) >= SHORTEST]
-    if not paths:
-        return Graph([], [], [], np.empty((0, 2), int))
-    segments = [_segment(path, radius, frame, arteries, disc_diameter) for path in paths]
-    return Graph(segments, *find_ties(segments, vessels, disc), np.concatenate(paths))
-
-
-def _segment(
-    path: Array, radius: Plane, frame: Frame, arteries: ArteryMap, disc_diameter: float
-) -> Segment:
-    radii = np.sort(radius[path[:, 0], path[:, 1]])
-    width = 2 * float(radii[len(radii) // 4 : -(len(radii) // 4)].mean()) - 0.5
+    cover = frame.image(vessels * np.uint8(255))
+    paths, radius = trace(parted(cover > 100, arteries.within(frame)))
+    skeleton = Bundle.of([path for path in paths if len(path) >= SHORTEST])
+    radii = radius[*skeleton.points.astype(int).T]
+    widths = 2 * middle_means(radii, skeleton.owners, len(skeleton)) - 0.5
     # Thinning bends the last pixels towards a junction or into a corner of the mask.
-    trim = min(round(width / 2), (len(path) - 4) // 2)
-    pixels = path[trim : len(path) - trim].astype(float)
-    line = curves.smoothed(curves.evenly_spaced(pixels, 1), SMOOTHING)
-    points, step = frame.to_photograph(curves.evenly_spaced(line, POINT_SPACING)), frame.step.mean()
-    return Segment(
-        points=points,
-        length=float(curves.arc_lengths(points)[-1] + 2 * trim * step),
-        mask_width=float(width * step),
-        artery_scores=arteries.at(points),
-        disc_diameter=disc_diameter,
+    trims = np.minimum((widths / 2).round(), (skeleton.counts - 4) // 2)
+    index, owners = np.arange(len(radii)), skeleton.owners
+    from_end = np.minimum(index - skeleton.firsts[owners], skeleton.lasts[owners] - index)
+    trimmed, _ = skeleton.stretches(from_end >= trims[owners])
+    working = trimmed.evenly_spaced(1).smoothed(SMOOTHING).evenly_spaced(POINT_SPACING)
+    lines, step = Bundle(frame.to_photograph(working.points), working.counts), frame.step.mean()
+    patches = Patches.of(cover, frame, working, widths, int(np.count_nonzero(vessels)))
+    if not len(lines):
+        return Graph([], [], [], lines, skeleton, patches)
+    columns = (
+        lines.split(lines.points),
+        (lines.lengths + 2 * trims * step).tolist(),
+        (widths * step).tolist(),
+        lines.split(arteries.at(lines.points)),
     )
+    segments = [Segment(*row, disc_diameter) for row in zip(*columns, strict=True)]
+    return Graph(segments, *find_ties(segments, vessels, disc), lines, skeleton, patches)

@@ -1,5 +1,6 @@
 """One photograph's traced vessels, and what measures ask of them, each worked out once."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,14 +8,13 @@ import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Point
-from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.courses import Courses
 from napari_vesselcrf.morphometry.equivalents import Equivalent, equivalents
-from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, SMOOTHING, Graph
-from napari_vesselcrf.morphometry.regions import DISC_RADIUS, circle, in_view, radii
+from napari_vesselcrf.morphometry.graph import Graph
+from napari_vesselcrf.morphometry.regions import POLE_OFFSET, Placed, Region, circle, in_view
 from napari_vesselcrf.morphometry.stations import Stations
-from napari_vesselcrf.morphometry.tortuosity import Tortuosity, tortuosity
 from napari_vesselcrf.morphometry.trees import Trees
 from napari_vesselcrf.morphometry.trunks import (
     COUNTED_AT,
@@ -30,7 +30,7 @@ FORK_DOUBT = 0.1  # DD by which a fork, or the disc's edge, may lie elsewhere in
 TEMPORAL_LEAN = -0.25  # least cosine from the fovea; the arcades leave the disc near upright
 SEEN_AT = 1.0  # DD; a vessel that is in view this far out can be measured
 LEAST_SEEN = 0.9
-SHORTEST_TORTUOUS = 0.25  # DD
+LEVEL = 0.5  # least horizontal part of the way to the fovea
 
 
 class NotMeasured(Exception):
@@ -50,6 +50,7 @@ class Retina:
     site_edits: tuple[SiteEdit, ...]
     disc_diameter: float
     marked_disc: Disc | None
+    marked_fovea: Point | None
     temporal: Point | None  # unit vector from the disc towards the fovea
     eye: str | None
     scale: tuple[float, str] | None  # microns per pixel, and their source
@@ -60,6 +61,27 @@ class Retina:
         if self.marked_disc is None:
             raise NotMeasured(NO_DISC)
         return self.marked_disc
+
+    @property
+    def fovea(self) -> Point:
+        """Its centre."""
+        if self.marked_fovea is None:
+            raise NotMeasured("no fovea is marked")
+        return self.marked_fovea
+
+    @property
+    def towards_fovea(self) -> Point:
+        """The unit vector from the disc."""
+        if self.temporal is None:
+            raise NotMeasured("the temporal side is not plain" if self.marked_disc else NO_DISC)
+        return self.temporal
+
+    @property
+    def scale_used(self) -> tuple[float, str]:
+        """Microns per pixel, and where the figure comes from."""
+        if self.scale is None:
+            raise NotMeasured("no scale was given and no disc is marked")
+        return self.scale
 
     @property
     def blur(self) -> float:
@@ -80,12 +102,10 @@ class Retina:
     def temporal_half(self) -> dict[VesselClass, Equivalent]:
         """The equivalents of the vessels that head for the temporal side."""
         facing = circle(self.disc, SEEN_AT) - self.disc.centre
-        if self.temporal is None:
-            raise NotMeasured("the temporal side is not plain")
-        if not self._seen[facing @ self.temporal > 0].all():
+        if not self._seen[facing @ self.towards_fovea > 0].all():
             raise NotMeasured("part of temporal zone B is out of view")
         choices = [
-            [trunk for trunk in trunks if trunk.heading @ self.temporal > least]
+            [trunk for trunk in trunks if trunk.heading @ self.towards_fovea > least]
             for trunks, least in zip(
                 self._trunks, TEMPORAL_LEAN + np.array([0, -0.07, 0.07]), strict=True
             )
@@ -93,22 +113,41 @@ class Retina:
         return equivalents(choices, TEMPORAL_COUNT, self._blur_if_known, 0)
 
     @cached_property
-    def windings(self) -> list[tuple[float, Tortuosity]]:
-        """The length and the tortuosity of each vessel, outside the disc, that is long enough."""
-        step, found = self.disc_diameter * POINT_SPACING / SKELETON_DISC, []
-        for vessel in self.trees.vessels:
-            points = vessel.points
-            if self.marked_disc:
-                points = points[np.maximum.accumulate(radii(points, self.disc)) > DISC_RADIUS]
-            length = float(curves.arc_lengths(points)[-1])
-            if vessel.kind != "excluded" and length >= SHORTEST_TORTUOUS * self.disc_diameter:
-                if len(vessel.segments) > 1:  # the joins are corners
-                    points = curves.smoothed(
-                        curves.evenly_spaced(points, step), SMOOTHING / POINT_SPACING
-                    )
-                if bends := tortuosity(curves.evenly_spaced(points, step), self.disc_diameter):
-                    found.append((length, bends))
-        return found
+    def courses(self) -> Courses:
+        """All the whole vessels, point by point."""
+        return Courses(self.graph, self.trees, self.disc_diameter, self.marked_disc)
+
+    def placed(self, region: Region) -> Placed:
+        """Where a region lies. Superior is towards the top of the photograph."""
+        centre, unit = np.array(self.disc.centre), self.disc_diameter
+        if region.about == "disc" and region.sweep == 360:
+            return Placed(region, centre, unit * np.eye(2))
+        temporal = np.array(self.towards_fovea)
+        if region.about == "pole":
+            centre = centre + POLE_OFFSET * unit * temporal
+        if region.about == "fovea" or region.bearing % 180:
+            self.check_upright()
+        if region.about == "fovea":  # as on any other device, the grid is square to the picture
+            centre, unit = np.array(self.fovea), 1000 / self.scale_used[0]
+            temporal = np.array([0, np.sign(temporal[1])])
+        superior = temporal[::-1] * [-1, 1] * math.copysign(1, temporal[1])
+        return Placed(region, centre, unit * np.array([temporal, superior]))
+
+    def share_in_view(self, region: Region) -> float:
+        """Of the region's area."""
+        if region not in self._shares:
+            self._shares[region] = self.placed(region).share_in(self.fov)
+        return self._shares[region]
+
+    @cached_property
+    def field_area(self) -> int:
+        """In pixels."""
+        return int(np.count_nonzero(self.fov))
+
+    def check_upright(self) -> None:
+        """Raise ``NotMeasured`` unless the fovea is plainly to the left or right of the disc."""
+        if abs(self.towards_fovea[1]) < LEVEL:
+            raise NotMeasured("the photograph seems to lie on its side")
 
     @property
     def trunks(self) -> list[Trunk]:
@@ -123,6 +162,10 @@ class Retina:
             find_trunks(*traced, self.fov, self.disc, sites, COUNTED_AT + shift)
             for shift in (0, -FORK_DOUBT, FORK_DOUBT)
         ]
+
+    @cached_property
+    def _shares(self) -> dict[Region, float]:
+        return {}
 
     @cached_property
     def _seen(self) -> Array:

@@ -1,5 +1,6 @@
 """Measure the calibre at stations along every segment, on the photograph."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,11 +14,10 @@ from napari_vesselcrf.anatomy.calibre.optics import (
 )
 from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
+from napari_vesselcrf.morphometry.bundle import middle_means
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
-from napari_vesselcrf.morphometry.segment import joined
 
 # Lengths are in disc diameters.
 POINT = POINT_SPACING / SKELETON_DISC
@@ -34,6 +34,7 @@ class Stations:
 
     optics: Optics | None  # None when there were too few vessels to tell
     segments: Array
+    points: Array  # the index of each in the graph's ``lines``
     centres: Array
     normals: Array
     widths: Array
@@ -53,16 +54,20 @@ def measure_stations(
     """Estimate the blur from the wide vessels near the disc, then fit every profile without it."""
     if not graph.segments:
         points, numbers = np.empty((0, 2)), np.empty(0)
-        return Stations(None, numbers.astype(int), points, points, numbers, numbers)
+        return Stations(
+            None, numbers.astype(int), numbers.astype(int), points, points, numbers, numbers
+        )
     diameter = graph.segments[0].disc_diameter
-    owners, points, normals, near_disc = _stretches(graph, disc)
-    rough = np.array([segment.mask_width for segment in graph.segments])[owners]
+    places, points, normals, near_disc = _stretches(graph, disc)
+    owners = graph.lines.owners[places]
+    rough = graph.mask_widths[owners]
     profiles = Profiles.along(green, points, normals, rough, MARGIN * diameter, vessels)
-    scores = np.array([segment.artery_scores.mean() for segment in graph.segments])
+    scores = np.concatenate([segment.artery_scores for segment in graph.segments])
+    scores = graph.lines.sums(scores) / graph.lines.counts
     profiles = replace(profiles, artery=sigmoid(scores[owners]))
     reach = profiles.normals * profiles.positions[:, -1:]
     whole = in_view(profiles.centres + reach, fov) & in_view(profiles.centres - reach, fov)
-    owners, profiles, near_disc = owners[whole], profiles[whole], near_disc[whole]
+    places, profiles, near_disc = places[whole], profiles[whole], near_disc[whole]
     optics, known = Optics.usual(USUAL_BLUR * diameter), len(profiles) >= FEWEST_BLUR_STATIONS
     if known:
         telling = np.argsort(-profiles.rough_widths * (1 + near_disc), kind="stable")
@@ -70,20 +75,24 @@ def measure_stations(
     fits = optics.fit(profiles)
     clean = (fits.misfit < WORST_MISFIT) & (np.abs(fits.offset) < 0.5 * profiles.rough_widths)
     centres = profiles.centres + fits.offset[:, None] * profiles.normals
-    columns = (owners, centres, profiles.normals, fits.width, fits.width_error)
+    columns = (
+        graph.lines.owners[places],
+        places,
+        centres,
+        profiles.normals,
+        fits.width,
+        fits.width_error,
+    )
     return Stations(optics if known else None, *(column[clean] for column in columns))
 
 
 def _stretches(graph: Graph, disc: Disc | None) -> tuple[Array, Array, Array, Array]:
-    """Each station's segment, the points and normals averaged, and whether it is near the disc."""
-    segments = graph.segments
-    points, owners, starts = joined(segments)
-    counts = np.bincount(owners)
-    normals = np.concatenate([curves.normals(segment.points) for segment in segments])
-    widths = np.array([segment.mask_width / segment.disc_diameter for segment in segments])
+    """Each station's point, the points and normals averaged, and whether it is near the disc."""
+    lines, widths = graph.lines, graph.mask_widths / graph.segments[0].disc_diameter
+    points, normals, owners = lines.points, lines.normals(), lines.owners
     # Beside a junction a profile takes in the other vessel.
-    clear = np.minimum((0.5 * widths / POINT).round().astype(int), (counts - 1) // 2)
-    first, last = (starts + clear)[owners], (starts + counts - 1 - clear)[owners]
+    clear = np.minimum((0.5 * widths / POINT).round().astype(int), (lines.counts - 1) // 2)
+    first, last = (lines.firsts + clear)[owners], (lines.lasts - clear)[owners]
     index = np.arange(len(points))
     near_disc = CLOSELY_MEASURED.holds(radii(points, disc)) if disc else index < 0
     close = near_disc & (widths[owners] > THINNEST_CLOSELY_MEASURED)
@@ -92,7 +101,17 @@ def _stretches(graph: Graph, disc: Disc | None) -> tuple[Array, Array, Array, Ar
     half = round(AVERAGED / POINT / 2)
     spans = np.add.outer(index[chosen], np.arange(-half, half + 1))
     spans = spans.clip(first[chosen, None], last[chosen, None])
-    return owners[chosen], points[spans], normals[spans], near_disc[chosen]
+    return index[chosen], points[spans], normals[spans], near_disc[chosen]
+
+
+def with_calibres(graph: Graph, stations: Stations) -> Graph:
+    """The graph, with the typical width of each segment's stations as its calibre."""
+    calibres = middle_means(stations.widths, stations.segments, len(graph.segments)).tolist()
+    segments = [
+        segment if math.isnan(calibre) else replace(segment, calibre=calibre)
+        for segment, calibre in zip(graph.segments, calibres, strict=True)
+    ]
+    return replace(graph, segments=segments)
 
 
 def typical_width(widths: Array) -> float | None:

@@ -1,6 +1,7 @@
 """One photograph's measures. What cannot be measured is None, with the reason."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -55,13 +56,17 @@ class Summary:
 
     def explanation(self) -> str:
         """Each reason once, after the columns that it empties."""
-        columns = defaultdict(list)
-        for column, reason in self.reasons.items():
-            if column not in _SD_COLUMNS.values():
-                columns[reason].append(column)
-        if len(columns) == 1 and len(self.reasons) == len(self.values):
-            return next(iter(columns))
-        return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in columns.items())
+        if len(self.reasons) == len(self.values) and len(set(self.reasons.values())) == 1:
+            return next(iter(self.reasons.values()))
+        return explained({c: r for c, r in self.reasons.items() if c not in _SD_COLUMNS.values()})
+
+
+def explained(reasons: Mapping[str, str]) -> str:
+    """Each of the columns' reasons once, after the columns that have it."""
+    columns = defaultdict(list)
+    for column, reason in reasons.items():
+        columns[reason].append(column)
+    return "; ".join(f"{', '.join(names)}: {reason}" for reason, names in columns.items())
 
 
 def readable(value: object, sd: object = None) -> str:

@@ -1,0 +1,98 @@
+"""Every whole vessel, point by point, in arrays that measures can sum over."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from napari_vesselcrf.anatomy.disc import Disc
+from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.morphometry.bundle import Bundle
+from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, SMOOTHING, Graph
+from napari_vesselcrf.morphometry.regions import DISC_RADIUS, radii
+from napari_vesselcrf.morphometry.tortuosity import tortuosities
+from napari_vesselcrf.morphometry.trees import Trees
+
+
+@dataclass(frozen=True, eq=False)
+class Courses:
+    """Lengths are in pixels."""
+
+    graph: Graph
+    trees: Trees
+    disc_diameter: float
+    disc: Disc | None
+
+    @cached_property
+    def lines(self) -> Bundle:
+        """One curve for each vessel, from the disc outward."""
+        return Bundle.of([vessel.points for vessel in self.trees.vessels])
+
+    @cached_property
+    def kinds(self) -> Array:
+        """Each vessel's class."""
+        return np.array([vessel.kind for vessel in self.trees.vessels], str)
+
+    @cached_property
+    def segment_kinds(self) -> Array:
+        """Each segment's class, and at −1 that of no segment."""
+        return np.array([*self.trees.classes, "excluded"])
+
+    @cached_property
+    def segments(self) -> Array:
+        """Each point's segment."""
+        return np.repeat(self._order, self.graph.lines.counts[self._order])
+
+    @cached_property
+    def from_graph(self) -> Array:
+        """Where in ``lines`` each of the graph's points is."""
+        graph, entries = self.graph.lines, np.empty(len(self._order), int)
+        entries[self._order] = graph.counts[self._order].cumsum() - graph.counts[self._order]
+        forward = (self.lines.points[entries] == graph.points[graph.firsts]).all(axis=1)
+        index, owners = np.arange(len(graph.points)), graph.owners
+        return entries[owners] + np.where(
+            forward[owners], index - graph.firsts[owners], graph.lasts[owners] - index
+        )
+
+    @cached_property
+    def shares(self) -> Array:
+        """The length that each point stands for, with the junctions and ends beside it."""
+        lines = self.lines
+        steps = np.diff(lines.arc, prepend=0)
+        steps[lines.firsts] = 0
+        summed = np.bincount(self.trees.vessel_of, self.graph.lengths) if len(lines) else 0
+        gain = np.maximum(1, summed / np.maximum(lines.lengths, 1e-9))
+        return (steps + np.roll(steps, -1)) / 2 * gain[lines.owners]
+
+    @cached_property
+    def radii(self) -> Array:
+        """Each point's distance from the disc's centre in DD; with no disc, infinite."""
+        points = self.lines.points
+        return radii(points, self.disc) if self.disc else np.full(len(points), np.inf)
+
+    @cached_property
+    def smooth(self) -> tuple[Bundle, Array]:
+        """The vessels from where they leave the disc, without corners; and which each one is."""
+        lines, step = self.lines, self.disc_diameter * POINT_SPACING / SKELETON_DISC
+        left = np.cumsum(outside := self.radii > DISC_RADIUS)
+        beyond, vessels = lines.stretches(left > (left - outside)[lines.firsts][lines.owners])
+        even = beyond.evenly_spaced(step)
+        joins = np.array([len(vessel.segments) > 1 for vessel in self.trees.vessels], bool)
+        rounded = even.smoothed(SMOOTHING / POINT_SPACING).points
+        points = np.where(joins[vessels][even.owners, None], rounded, even.points)
+        return Bundle(points, even.counts).evenly_spaced(step), vessels
+
+    def windings(self, keep: Mask | None = None) -> tuple[Array, Array, Array]:
+        """The vessel, length and ``tortuosities`` of ``smooth``, or of its kept stretches."""
+        if keep is None:
+            return self._whole_windings
+        lines, origins = self.smooth[0].stretches(keep)
+        return self.smooth[1][origins], lines.lengths, tortuosities(lines, self.disc_diameter)
+
+    @cached_property
+    def _whole_windings(self) -> tuple[Array, Array, Array]:
+        return self.windings(np.ones(len(self.smooth[0].points), bool))
+
+    @cached_property
+    def _order(self) -> Array:
+        return np.array([s for vessel in self.trees.vessels for s in vessel.segments], int)
