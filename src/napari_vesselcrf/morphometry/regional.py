@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry import network, regions
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS
@@ -13,7 +16,7 @@ from napari_vesselcrf.morphometry.summary import explained
 
 Function = Callable[[Retina, Region, VesselClass | None], float | str]
 SCHEMES = {
-    "zone": (regions.ZONE_B, regions.ZONE_C, regions.POSTERIOR_POLE),
+    "zone": (regions.WHOLE_FIELD, regions.ZONE_B, regions.ZONE_C, regions.POSTERIOR_POLE),
     "hemifield": regions.HEMIFIELDS,
     "quadrant": regions.QUADRANTS,
     "ETDRS": regions.ETDRS_GRID,
@@ -99,6 +102,14 @@ REGION_COLUMNS = tuple(measure.column for measure in REGIONAL_MEASURES)
 def regional_rows(retina: Retina) -> list[dict[str, float | str | None]]:
     """The same rows for every photograph, keyed by ``REGION_COLUMNS``."""
     return [_row(retina, region, kind) for region in _SCHEME_OF for kind in (None, *KINDS)]
+
+
+def grid_lines(retina: Retina) -> list[Array]:
+    """The ETDRS grid's three circles and four diagonals, or ``NotMeasured``."""
+    grid, around = retina.placed(regions.ETDRS_GRID[0]), np.linspace(0, 360, 91)
+    radii = sorted({subfield.outer for subfield in regions.ETDRS_GRID})
+    diagonals = [grid.at([radii[0], radii[-1]], b + 45) for b in regions.BEARINGS.values()]
+    return [grid.at(radius, around) for radius in radii] + diagonals
 
 
 def _row(retina: Retina, region: Region, kind: VesselClass | None) -> dict[str, float | str | None]:

@@ -13,7 +13,14 @@ from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.courses import Courses
 from napari_vesselcrf.morphometry.equivalents import Equivalent, equivalents
 from napari_vesselcrf.morphometry.graph import Graph
-from napari_vesselcrf.morphometry.regions import POLE_OFFSET, Placed, Region, circle, in_view
+from napari_vesselcrf.morphometry.regions import (
+    POLE_OFFSET,
+    WHOLE_FIELD,
+    Placed,
+    Region,
+    circle,
+    in_view,
+)
 from napari_vesselcrf.morphometry.stations import Stations
 from napari_vesselcrf.morphometry.trees import Trees
 from napari_vesselcrf.morphometry.trunks import (
@@ -165,7 +172,7 @@ class Retina:
 
     @cached_property
     def _shares(self) -> dict[Region, float]:
-        return {}
+        return {WHOLE_FIELD: 1.0}
 
     @cached_property
     def _seen(self) -> Array:
