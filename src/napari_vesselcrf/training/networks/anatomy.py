@@ -22,6 +22,7 @@ from napari_vesselcrf.model.networks import AnatomyNetwork
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
+from napari_vesselcrf.training.networks.eyes import with_atrophy
 from napari_vesselcrf.training.networks.scenes import Scene
 from napari_vesselcrf.training.networks.unet import UNet
 
@@ -32,6 +33,7 @@ FOVEA_SIGMA = 0.2  # DD
 SIDE_REACH = 1.3  # DD from the disc's centre, within which the temporal side is taught
 TEACHER_SURE = 0.9
 UNLABELLED_SHARE = 0.3
+TILTED_SHARE = ATROPHY_SHARE = 0.25
 
 
 class AnatomyCourse(Course[AnatomyNetwork]):
@@ -148,6 +150,8 @@ def _labelled(
         offset = (grid - complex(*disc.centre[::-1])) / diameter
         circle = np.clip((0.5 - np.abs(offset)) * diameter + 0.5, 0, 1)
         planes[0] = scene.labels[0] / 255 if scene.labels else circle
+        if not listed.disc:  # a circle of the teacher's says where a disc is, but not its outline
+            planes[1] = np.abs(np.abs(offset) - 0.52) > 0.1
         planes[4] = np.clip(0.5 + (offset * np.conj(towards)).real, 0, 1)
         planes[5] = (np.abs(offset) < SIDE_REACH) * bool(towards)
         planes[3] = np.abs(offset) < SIDE_REACH  # wherever the fovea is, it is not here
@@ -170,16 +174,20 @@ def _is_likely(fovea: tuple[float, float] | None, disc: Disc | None, eye: str) -
 
 def _lesson(rng: Generator, source: Scene, disc_place: Array | None) -> Lesson:
     sides, kind = np.array(source.fov.shape[::-1]) / source.disc, rng.random()
+    squeeze = 1.0
     if disc_place is None or kind < 0.55:
         enlargement = rng.uniform(0.85, 1.1) if kind < 0.3 else rng.uniform(1.1, 1.8)
         disc = enlargement * SIDE * source.disc / fov_width(source.fov > 127)
         place = 0.5 + rng.normal(0, 0.03 + 0.2 * max(0, enlargement - 1), 2)
     else:
-        disc = CLOSE_UP_DISC * (
-            np.exp(rng.normal(0, 0.17)) if kind < 0.92 else rng.uniform(1.3, 2.6)
-        )
-        place = disc_place + rng.normal(0, 0.2, 2) / sides
-    scene = source.square(rng, place, disc, SIDE, 180 if rng.random() < 0.25 else 20)
+        # A first look may take the cup for the disc, or take in the atrophy around it.
+        misjudgement = rng.uniform(*((0.45, 0.8) if kind < 0.94 else (1.3, 2.6)))
+        disc = CLOSE_UP_DISC * (np.exp(rng.normal(0, 0.17)) if kind < 0.84 else misjudgement)
+        place = disc_place + rng.normal(0, 0.2, 2) * max(1, CLOSE_UP_DISC / disc) / sides
+        squeeze = rng.uniform(0.6, 0.9) if rng.random() < TILTED_SHARE else 1
+    scene = source.square(rng, place, disc, SIDE, 180 if rng.random() < 0.25 else 20, squeeze)
+    if rng.random() < ATROPHY_SHARE and (scene.labels[1][scene.fov > 250] > 127).all():
+        scene = replace(scene, image=with_atrophy(rng, scene.image, scene.labels[0] > 127, disc))
     if rng.random() < 0.2:  # an aperture that cuts through the scene, perhaps through the disc
         angle, reach = rng.uniform(0, 2 * np.pi), rng.uniform(60, 240)
         x, y = SIDE / 2 + reach * np.array([np.cos(angle), np.sin(angle)])

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from napari_vesselcrf.core.arrays import Array, Plane, Rgb, Shape
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, Shape
 
 
 def other_eye(rng: Generator, image: Rgb, disc: float, vessels: Plane | None) -> Array:
@@ -27,6 +27,21 @@ def other_eye(rng: Generator, image: Rgb, disc: float, vessels: Plane | None) ->
     for pattern, tint in layers:
         pixels = cv2.multiply(pixels, cv2.merge([1 + pattern * float(part) for part in tint]))
     return pixels
+
+
+def with_atrophy(rng: Generator, image: Rgb, outline: Mask, disc: float) -> Rgb:
+    """Add a pale or pigmented crescent, or a whole ring, around the disc's ``outline``."""
+    if not outline.any():
+        return image
+    shape, outside = outline.shape, cv2.distanceTransform((~outline).view(np.uint8), cv2.DIST_L2, 3)
+    down, across = np.indices(shape) - np.argwhere(outline).mean(axis=0)[:, None, None]
+    facing = np.cos(np.arctan2(down, across) - rng.uniform(0, 2 * np.pi))
+    reach = rng.uniform(0.15, 0.9) * disc * (rng.uniform(-0.1, 0.6) + facing / 2)
+    reach *= 1 + 0.15 * noise(rng, shape, 0.4 * disc)
+    crescent = np.clip(reach - outside, 0, 2) * np.clip(outside, 0, 2) / 4
+    mottling = 1 + rng.uniform(0, 0.5) * noise(rng, shape, rng.uniform(0.03, 0.15) * disc)
+    tint = rng.uniform(-0.4, 1.1) * np.array([rng.uniform(0.1, 0.6), 1, rng.uniform(0.8, 1.5)])
+    return (image * (1 + (crescent * mottling)[..., None] * tint)).clip(0, 255).astype(np.uint8)
 
 
 def noise(rng: Generator, shape: Shape, grain: float) -> Plane:

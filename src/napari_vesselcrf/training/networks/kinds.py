@@ -19,7 +19,7 @@ from napari_vesselcrf.training.networks.descent import checkpoint_for
 from napari_vesselcrf.training.networks.unet import described
 from napari_vesselcrf.training.networks.vessels import VesselCourse
 
-STEPS = {"network": 60_000, "classes": 30_000, "disc": 16_000, "fine-tune": 600}
+STEPS = {"network": 60_000, "classes": 30_000, "disc": 20_000, "fine-tune": 600}
 
 
 def train_network(

@@ -45,7 +45,9 @@ class Scene:
         image, fov, *labels = (resize(p, shape) for p in (self.image, self.fov, *self.labels))
         return replace(self, image=image, fov=fov, labels=tuple(labels), disc=disc)
 
-    def square(self, rng: Generator, place: Array, disc: float, side: int, turn: float) -> Self:
+    def square(
+        self, rng: Generator, place: Array, disc: float, side: int, turn: float, squeeze: float = 1
+    ) -> Self:
         """Cut a square, perhaps mirrored.
 
         Parameters
@@ -54,11 +56,12 @@ class Scene:
         place : its middle, as shares of the width and the height
         disc, side : the disc's diameter in the square, and the square's side
         turn : the most that it is turned, in degrees
+        squeeze : what is left of the photograph's widths, as in a tilted disc
         """
         source = self.resized(disc) if disc < 0.7 * self.disc else self  # or it would alias
         stretch = np.exp(rng.normal(0, 0.03))
         matrix = cv2.getRotationMatrix2D((0, 0), rng.uniform(-turn, turn), disc / source.disc)
-        matrix[:, :2] *= [stretch * rng.choice([-1, 1]), 1 / stretch]
+        matrix[:, :2] *= [squeeze * stretch * rng.choice([-1, 1]), 1 / stretch]
         matrix[:, 2] = side / 2 - matrix[:, :2] @ (place * source.fov.shape[::-1])
         image = cv2.warpAffine(source.image, matrix, (side, side), flags=cv2.INTER_CUBIC)
         fov, *labels = (
