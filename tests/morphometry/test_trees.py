@@ -87,3 +87,14 @@ def test_a_thin_stretch_that_runs_round_the_disc_does_not_set_the_width():
     bend = 1.55 * np.exp(1j * np.array([0.1, 0.35, 0.6, 0.85, 1.1]))
     case = drawn_vessels(([0.5, 1.45, bend[0]], 13, -5), (bend, 9, -5))
     assert trunks(case) == ({("vein", 13)}, 1)
+
+
+def test_a_decision_is_evidence_upstream_unless_it_is_for_one_segment():
+    case = drawn_vessels(([0.5, 1.9], 12, 0.2), ([1.2, 1.6 + 0.7j], 9, 0.2))
+
+    def after(scope):
+        edit = ClassEdit(point=pixel(1.45 + 0.44j), kind="vein", scope=scope)
+        return classes_at(case.edited(class_edits=[edit]), 1.45 + 0.44j, 0.7, 1.8)
+
+    assert after("vessel") == ["vein", "vein", "vein"]
+    assert after("segment") == ["vein", "artery", "artery"]

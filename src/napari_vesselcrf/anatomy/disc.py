@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, erode
 from napari_vesselcrf.core.values import Frozen
@@ -16,6 +17,11 @@ class Disc(Frozen):
 
     centre: tuple[float, float]  # (row, column)
     diameter: float
+
+    def bearing(self, point: ArrayLike) -> str:
+        """Where a point lies around it, as on a clock."""
+        down, across = np.subtract(point, self.centre)
+        return f"{round(6 * np.arctan2(across, -down) / np.pi) % 12 or 12} o'clock"
 
 
 class Oval(NamedTuple):

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Point
-from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.beliefs import Evidence
 from napari_vesselcrf.morphometry.chains import Chain, Layout
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
@@ -18,7 +18,9 @@ from napari_vesselcrf.morphometry.segment import joined
 
 CLICK_SLACK = 1 / 25  # DD
 # A model's errors along a vessel are far from independent, so the pooled belief counts for little.
-OWN_WEIGHT, POOLED_WEIGHT = 1.0, 0.25
+# Both pairs are fitted on a set that the class network was trained without.
+OWN_WEIGHT, POOLED_WEIGHT = 0.55, 0.27
+STRETCH_WEIGHT, STRETCH_POOLED_WEIGHT = 0.95, 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +102,20 @@ class Trees:
             )
             for chain, parent, probability in zip(*self._chains, probabilities, strict=True)
         ]
+
+    def probability_along(self, index: int, stretch: Mask) -> float:
+        """That the class is right at these points of a vessel, which may be wrongly joined."""
+        chain, vessel = self._chains[0][index], self.vessels[index]
+        if not stretch.any():
+            return vessel.probability
+        segments = self.layout.graph.segments
+        parts = [segments[end // 2].artery_scores[:: -1 if end % 2 else 1] for end in chain]
+        owners = np.repeat(vessel.segments, list(map(len, parts)))[stretch]
+        if np.isinf(self.sureness[owners]).any():
+            return 1.0
+        own = np.concatenate(parts)[stretch].mean() * (1 if vessel.kind == "artery" else -1)
+        pooled = np.abs(self.beliefs[owners]).mean()
+        return float(expit(max(0, STRETCH_WEIGHT * own + STRETCH_POOLED_WEIGHT * pooled)))
 
     @cached_property
     def vessel_of(self) -> list[int]:

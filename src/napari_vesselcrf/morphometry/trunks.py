@@ -103,7 +103,7 @@ def find_trunks(
                 vessel=index,
                 tree=trees.root_of(index),
                 kind=vessel.kind,
-                probability=vessel.probability,
+                probability=trees.probability_along(index, measured),
                 width=typical_width(widths) or mask_width,
                 mask_width=mask_width,
                 error=_error(widths, stations.errors[own]),
