@@ -8,7 +8,7 @@ import sys
 
 from environment import QT_PACKAGES, install_system_packages, python_with, run
 
-install_system_packages(*QT_PACKAGES, "xvfb", "xauth")
+install_system_packages(*QT_PACKAGES, "xvfb", "xauth", "xdotool")
 extras = "test,train" + (",pydensecrf" if shutil.which("c++") else "")
 python = python_with("--editable", f".[{extras}]", "torch==2.13.0")
 run(python, "-m", "ruff", "check")

@@ -1,13 +1,16 @@
 """Work the panel as a person does: with the mouse and the keys, in a real window."""
 
+import subprocess
 import time
+from itertools import pairwise
 
 import numpy as np
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QComboBox
+from qtpy.QtWidgets import QAbstractButton, QApplication, QComboBox, QTabWidget
 
+from napari_vesselcrf.gui.keys import REPEAT_GAP
 from napari_vesselcrf.gui.plugin import show_panel
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -58,12 +61,20 @@ class Driver:
 
     def key(self, key, action=QTest.keyClick, modifier=NO_KEYS):
         action(self._canvas.native, key, modifier)
+        QTest.qWait(2 * REPEAT_GAP)
         self.settle()
 
-    def drag(self, *points):
+    def tab(self, title):
+        tabs = self.panel.steps[4].findChild(QTabWidget)
+        tabs.setCurrentIndex([tabs.tabText(i) for i in range(tabs.count())].index(title))
+        self.settle()
+        return tabs.currentWidget()
+
+    def drag(self, *points, moves=6, modifier=NO_KEYS):
         """Press at the first (row, column) of the photograph, and release at the last."""
-        spots = [self._on_screen(point) for point in points]
-        path = np.concatenate([spots[:1], *map(np.linspace, spots, spots[1:], [6] * len(spots))])
+        spots, self._modifier = [self._on_screen(point) for point in points], modifier
+        legs = (np.linspace(start, end, moves + 1)[1:] for start, end in pairwise(spots))
+        path = np.concatenate([spots[:1], *legs])
         self._mouse(QEvent.Type.MouseMove, path[0], Qt.MouseButton.NoButton)
         self._mouse(QEvent.Type.MouseButtonPress, path[0], LEFT)
         for spot in path[1:]:
@@ -71,16 +82,31 @@ class Driver:
         self._mouse(QEvent.Type.MouseButtonRelease, path[-1], Qt.MouseButton.NoButton)
         self.settle()
 
+    def flick(self, start, end):
+        """A drag from the X server, all of which has happened before the window hears of any."""
+        corner = self._canvas.native.mapToGlobal(QPoint(0, 0))
+        spots = np.linspace(self._on_screen(start), self._on_screen(end), 5)
+        first, *rest = (
+            ("mousemove", *np.round(s + np.array([corner.x(), corner.y()])).astype(int))
+            for s in spots
+        )
+        self.x_input(*first, "mousedown", 1, *np.concatenate(rest), "mouseup", 1)
+
+    def x_input(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], check=True)
+        QTest.qWait(100)
+        self.settle()
+
     def _on_screen(self, point):
         world = np.array(self.panel.canvas.image.data_to_world(point))
-        camera, native = self.viewer.camera, self._canvas.native
+        camera, native = self.viewer.scene.camera, self._canvas.native
         offset = (world - camera.center[-2:])[::-1] * camera.zoom
         return np.array([native.width(), native.height()]) / 2 + offset
 
     def _mouse(self, kind, spot, held):
         native, place = self._canvas.native, QPointF(*spot.round())
         button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else LEFT
-        event = QMouseEvent(kind, place, native.mapToGlobal(place), button, held, NO_KEYS)
+        event = QMouseEvent(kind, place, native.mapToGlobal(place), button, held, self._modifier)
         QApplication.sendEvent(native, event)
         time.sleep(0.03)  # napari drops moves that come too fast
         QApplication.processEvents()

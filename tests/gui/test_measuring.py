@@ -8,6 +8,10 @@ from napari_vesselcrf.anatomy.lines import length
 DISC = (320, 62), (320, 164)
 
 
+def labels(user):
+    return [text for text in user.layer("Measurements: labels").text.values if text]
+
+
 def draw_calibres(user):
     lines = user.record.measurements.calibre_lines
     user.press("Draw vessel calibre")
@@ -27,7 +31,7 @@ def test_drawn_lines_give_the_librarys_result(opened, fundus, model, answer, tmp
     assert (measured.disc_source, measured.calibre_source) == ("drawn", "drawn")
     assert measured.disc_diameter == pytest.approx(102, abs=1)
     assert measured.calibre == pytest.approx(np.mean([length(line) for line in lines]), abs=0.3)
-    assert len(opened.layer("Measurements").data) == 4
+    assert len(labels(opened)) == 4
 
     opened.choose_model(model)
     opened.press("Segment")
@@ -56,7 +60,7 @@ def test_bad_lines_are_caught_and_change_nothing(opened, tool, points, sentence)
     opened.drag(*points)
     assert sentence in opened.message
     assert opened.record.measurements == before
-    assert len(opened.layer("Measurements").data) == 4
+    assert len(labels(opened)) == 4
 
 
 def test_lines_can_be_moved_snapped_cleared_and_undone(opened):
@@ -78,9 +82,9 @@ def test_lines_can_be_moved_snapped_cleared_and_undone(opened):
     assert opened.record.measurements.calibre_lines == moved.calibre_lines
     opened.press("Clear disc")
     opened.press("Clear calibre")
-    assert opened.layer("Measurements").data == []
+    assert len(opened.layer("Measurements").data) == 0
     opened.press("Undo")
-    assert len(opened.layer("Measurements").data) == 3
+    assert len(labels(opened)) == 3
 
 
 def test_lines_follow_a_rescaled_layer(user, viewer, fundus):

@@ -96,6 +96,12 @@ class Case:
         poor = f"The photograph is ungradable: {reason}." * self.ungradable
         return list(filter(None, [poor, measured.note, *disagreements(measured, self.scale)]))
 
+    @property
+    def cautions(self) -> list[str]:
+        """The warnings, after any note on a photograph that is poor but can be measured."""
+        poor = self.record.quality and not self.ungradable
+        return [f"Image quality: {self.record.quality}."] * bool(poor) + self.warnings
+
     def check_fresh(self) -> None:
         """Raise ``VesselError`` if the mask is stale."""
         if self.stale:

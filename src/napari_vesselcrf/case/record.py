@@ -6,6 +6,7 @@ from pydantic import Field
 
 from napari_vesselcrf.anatomy.lines import Line
 from napari_vesselcrf.anatomy.measurements import Measurements
+from napari_vesselcrf.case.drawings import Drawing
 from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.core.values import Frozen
 from napari_vesselcrf.morphometry.classes import ClassEdit
@@ -51,6 +52,7 @@ class Record(Frozen):
     class_edits: tuple[ClassEdit, ...] = ()
     site_edits: tuple[SiteEdit, ...] = ()
     calipers: tuple[Caliper, ...] = ()
+    drawings: tuple[Drawing, ...] = ()
     microns_per_pixel: float | None = Field(default=None, gt=0)
     grader: str = ""
     note: str = ""
@@ -60,5 +62,5 @@ class Record(Frozen):
     @property
     def holds_work(self) -> bool:
         """Whether computing the case afresh would lose something that a person did."""
-        notes = (self.calipers, self.decisions, self.note, self.grader, self.mark)
+        notes = (self.calipers, self.drawings, self.decisions, self.note, self.grader, self.mark)
         return self.edited or any(notes)

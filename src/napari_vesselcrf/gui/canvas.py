@@ -10,9 +10,12 @@ from qtpy.QtCore import QTimer
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.gui.keys import Keys
 from napari_vesselcrf.io.images import Photograph
 
 OURS = "napari-vesselcrf"  # a metadata key on every layer that a panel made
+BACKDROP = "View"  # the role of a picture that stands in for the photograph
+ZOOM_PAUSE = 40  # ms for which the zoom must rest before lines are redrawn to suit it
 _TRANSFORMS = ("scale", "translate", "rotate", "shear", "affine", "units")
 
 
@@ -28,7 +31,18 @@ class Canvas:
         self.image: Any = None
         self._layers: dict[str, Layer] = {}
         self._wanted: set[str] = set()
-        self._hidden: list[Layer] = []
+        self._leaders: dict[str, str] = {}
+        self._peeking = False
+        self.view_changed: list[Callable[[], None]] = []  # the zoom, or what is on show
+        self.keys = Keys(viewer)
+        self._resting = QTimer(singleShot=True, interval=ZOOM_PAUSE)
+        self._resting.timeout.connect(self._announce_view)
+        viewer.scene.camera.events.zoom.connect(self._zoomed)
+
+    @property
+    def screen_pixel(self) -> float:
+        """The length of one, in pixels of the photograph."""
+        return 1 / self.on_screen(np.array([[0, 0], [0, 1]]))
 
     def soon(self, action: Callable[[], object]) -> None:
         """Run ``action`` once napari has finished with the current event."""
@@ -62,6 +76,7 @@ class Canvas:
         if layer is None:
             layer = Image(photograph.pixels, name=photograph.name, metadata={OURS: self._tag})
         self.image, layer.visible = layer, True
+        self.keys.claim(layer)
         for name in _TRANSFORMS:
             getattr(self.image.events, name).connect(self._align)
         self._align()
@@ -72,6 +87,8 @@ class Canvas:
         """Leave the layers for a later panel to clear."""
         self.closed = True
         self.release()
+        self.keys.release_all()
+        self.viewer.scene.camera.events.zoom.disconnect(self._zoomed)
         self._tag.update(closed=True, path=self.photograph and self.photograph.path)
 
     def clear_leftovers(self) -> Path | None:
@@ -82,8 +99,9 @@ class Canvas:
         return left[0].metadata[OURS]["path"] if left else None
 
     def release(self) -> None:
-        """Stop following the photograph's transforms."""
+        """Stop following the photograph's layer."""
         if self.image is not None:
+            self.keys.release(self.image)
             for name in _TRANSFORMS:
                 getattr(self.image.events, name).disconnect(self._align)
 
@@ -104,22 +122,28 @@ class Canvas:
 
     def wants(self, role: str) -> bool:
         """Whether the current step shows this role."""
-        return role in self._wanted
+        return role == BACKDROP or self._leaders.get(role, role) in self._wanted
+
+    def show_together(self, leader: str, follower: str) -> None:
+        """Show one role whenever another is shown."""
+        self._leaders[follower] = leader
 
     def layer(self, role: str, make: Callable[[], Layer]) -> Any:
         """The role's layer. One that was put away comes back empty."""
         if role in self._away:
             self._away.remove(role)
-            self._layers[role].visible = self.wants(role)
+            self._layers[role].visible = self._is_on_show(role)
         if self.get(role) is None:
             self.restore_photograph()
             active = self.viewer.layers.selection.active
             layer = self._layers[role] = make()
             layer.metadata[OURS] = self._tag
-            layer.visible = self.wants(role)
+            layer.visible = self._is_on_show(role)
             self._copy_transform(layer)
-            self.viewer.layers.append(layer)
-            self.viewer.layers.selection.active = active
+            layers = self.viewer.layers
+            layers.insert(layers.index(self.image) + 1 if role == BACKDROP else len(layers), layer)
+            self.keys.claim(layer)
+            layers.selection.active = active
         return self._layers[role]
 
     def put_away(self, role: str) -> None:
@@ -128,14 +152,16 @@ class Canvas:
             self._away.add(role)
             layer = self._layers[role]
             layer.visible = False
-            layer.data = np.zeros((1, 1), layer.dtype) if hasattr(layer, "dtype") else []
+            is_picture = hasattr(layer, "dtype")
+            layer.data = np.zeros((1, 1, *layer.data.shape[2:]), layer.dtype) if is_picture else []
 
     def show_only(self, roles: Iterable[str]) -> None:
         """Show these roles, now and whenever their layers are made."""
         self._wanted = set(roles)
         for role, layer in self._layers.items():
-            if layer.visible != (shown := self.wants(role) and role not in self._away):
+            if layer.visible != (shown := self._is_on_show(role)):
                 layer.visible = shown
+        self._zoomed()
 
     def set_shown(self, role: str, shown: bool = True) -> None:
         """Show or hide one role, and leave the rest."""
@@ -143,12 +169,9 @@ class Canvas:
 
     def hide_overlays(self, hidden: bool) -> None:
         """Hide everything over the photograph for a moment, or bring it back."""
-        if hidden:
-            self._hidden += [layer for layer in self._layers.values() if layer.visible]
-        for layer in self._hidden:
-            layer.visible = not hidden
-        if not hidden:
-            self._hidden = []
+        if hidden != self._peeking:
+            self._peeking = hidden
+            self.show_only(self._wanted)
 
     def use(self, role: str, mode: str) -> None:
         """Make the layer the one that the mouse works on, in plain sight."""
@@ -166,20 +189,33 @@ class Canvas:
 
     def fit(self) -> None:
         """Show the whole photograph."""
-        self.viewer.reset_view()
+        self.viewer.fit_to_view(layers=[self.image])  # zones, and emptied layers, reach further
 
     def zoom_to(self, centre: Point, span: float) -> None:
         """Show about ``span`` pixels of the photograph around ``centre``."""
         self.fit()
-        self.viewer.camera.zoom *= max(1.0, min(self.image.level_shapes[0][:2]) / span)
-        self.viewer.camera.center = self.image.data_to_world(centre)
+        self.viewer.scene.camera.zoom *= max(1.0, min(self.image.level_shapes[0][:2]) / span)
+        self.viewer.scene.camera.center = self.image.data_to_world(centre)
 
     def on_screen(self, points: np.ndarray) -> float:
         """The extent of photograph points, in screen pixels."""
         world = np.array([self.image.data_to_world(point) for point in points])
-        return float(np.linalg.norm(np.ptp(world, axis=0)) * self.viewer.camera.zoom)
+        return float(np.linalg.norm(np.ptp(world, axis=0)) * self.viewer.scene.camera.zoom)
+
+    def _is_on_show(self, role: str) -> bool:
+        hidden = role in self._away or (self._peeking and role != BACKDROP)
+        return self.wants(role) and not hidden
+
+    def _zoomed(self) -> None:
+        self._resting.start()
+
+    def _announce_view(self) -> None:
+        if not self.closed and self.image is not None:
+            for listener in self.view_changed:
+                listener()
 
     def _align(self) -> None:
+        self._zoomed()
         for layer in self._layers.values():
             self._copy_transform(layer)
 

@@ -1,13 +1,12 @@
 """The dock: five steps read from top to bottom, one of them open at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import napari
 from qtpy.QtCore import QSize, Qt
-from qtpy.QtGui import QKeyEvent
 from qtpy.QtWidgets import (
     QApplication,
     QButtonGroup,
@@ -15,6 +14,7 @@ from qtpy.QtWidgets import (
     QOpenGLWidget,
     QProgressBar,
     QScrollArea,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -22,8 +22,9 @@ from qtpy.QtWidgets import (
 from napari_vesselcrf.case.archive import SUFFIX
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.keys import Held
 from napari_vesselcrf.gui.overlays.masks import PaintedMask
-from napari_vesselcrf.gui.overlays.shapes import Pen
+from napari_vesselcrf.gui.overlays.pen import Pen
 from napari_vesselcrf.gui.session import Session
 from napari_vesselcrf.gui.steps.measure import MeasureStep
 from napari_vesselcrf.gui.steps.open import OpenStep
@@ -33,15 +34,18 @@ from napari_vesselcrf.gui.steps.segment import SegmentStep
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.steps.worklist_bar import WorklistBar
 from napari_vesselcrf.gui.storage import case_beside
+from napari_vesselcrf.gui.view_bar import ViewBar
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence
 from napari_vesselcrf.model.file import SHIPPED_MODELS, load_model
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.warm_up import warm_up
 
+HINT = "V: next view  ·  hold H: hide the lines  ·  hold Space: pan  ·  scroll: zoom"
 STYLE = """
 QPushButton#heading { text-align: left; font-weight: bold; }
-QPushButton#main { background: #1565c0; color: white; }
-QPushButton#main:hover { background: #1e88e5; }
+QPushButton#next { background: #1565c0; color: white; }
+QPushButton#next:hover { background: #1e88e5; }
+QLabel#tick { color: #69f0ae; background: transparent; font-weight: bold; }
 QLabel#headline { font-weight: bold; }
 QLabel#problem { background: #ffe0b2; color: #4e2600; padding: 3px; }
 QLabel#news { background: #bbdefb; color: #002147; padding: 3px; }
@@ -67,10 +71,12 @@ class VesselPanel(QWidget):
             ResultsStep(bench),
         )
         self._open, self._measure, self._segment, self._review, self._results = self.steps
-        self.worklist_bar = WorklistBar(bench)
+        self.worklist_bar, self._view_bar = WorklistBar(bench), ViewBar(bench)
+        self._interrupted: Step | None = None  # by a photograph that had no mask
         self._lay_out()
         for step in self.steps:
-            step.entered.connect(self._enter)
+            step.entered.connect(self._choose)
+            step.progressed.connect(self._mark_steps)
         session.opened.connect(self._show_photograph)
         session.changed.connect(self._refresh)
         session.segmented.connect(self._show_vessels)
@@ -100,18 +106,18 @@ class VesselPanel(QWidget):
             "Save case", self._save_case, "Everything about this photograph, in one file"
         )
         save_as = button("Save as…", lambda: self._save_case(ask=True))
-        whole_view = button("Whole view", self._show_whole)
         steps = column(*self.steps)
-        steps.layout().addStretch()
+        steps.layout().setAlignment(Qt.AlignmentFlag.AlignTop)  # unless a table wants the room
         scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(steps)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 2, 4, 2)
         layout.setSpacing(3)
-        footer = row(self._undo, self._redo, whole_view, self._save, save_as)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        footer = row(self._undo, self._redo, self._save, save_as)
         notices = (self._alert, self.warnings, self.message, self._activity)
-        for widget in (self.worklist_bar, scroll, *notices, footer):
+        for widget in (self.worklist_bar, scroll, *notices, self._view_bar, footer):
             layout.addWidget(widget)
         for notice in notices:
             notice.hide()
@@ -124,25 +130,18 @@ class VesselPanel(QWidget):
 
     def _listen_to(self, viewer: Any) -> None:
         session, canvas = self.session, self.canvas
-
-        def hide_while_held(_: object) -> Iterator[None]:
-            canvas.hide_overlays(True)
-            yield
-            canvas.hide_overlays(False)
-
-        keys = {
+        self._peek = Held(canvas.hide_overlays)
+        keys: dict[str, Callable[..., object]] = {
             **{
                 key: self._bench.guarded(action)
-                for part in (*self.steps, self.worklist_bar)
+                for part in (*self.steps, self.worklist_bar, self._view_bar)
                 for key, action in part.shortcuts().items()
             },
-            "H": hide_while_held,
+            "H": self._peek.binding(),
             "Control-Z": self._bench.guarded(session.undo),
             "Control-Shift-Z": self._bench.guarded(session.redo),
         }
-        earlier = {key: viewer.bind_key(key, None, overwrite=True) for key in keys}
-        for key, action in keys.items():
-            viewer.bind_key(key, action, overwrite=True)
+        canvas.keys.bind(keys, HINT)
         events = viewer.layers.events
         handlers = {events.inserted: self._layer_added, events.removing: self._layer_going}
         for event, handler in handlers.items():
@@ -154,11 +153,11 @@ class VesselPanel(QWidget):
                 session.close()
                 for event, handler in handlers.items():
                     event.disconnect(handler)
-                for key, action in earlier.items():
-                    viewer.bind_key(key, action, overwrite=True)
 
         self.destroyed.connect(let_go)
         QApplication.instance().aboutToQuit.connect(session.close)
+        # The release of a held key goes to whichever window has the focus by then.
+        QApplication.instance().focusWindowChanged.connect(self._let_go_of_keys)
         canvas.soon(self._take_up_what_is_open)
 
     def _take_up_what_is_open(self) -> None:
@@ -177,6 +176,7 @@ class VesselPanel(QWidget):
     def _layer_going(self) -> None:
         for tool in self._bench.tools.buttons():
             tool.setChecked(False)
+        self._bench.pen.put_down()
         # napari frees the layer's graphics in whichever OpenGL context is current, and crashes
         # later if that is not its canvas's.
         top: QWidget = self
@@ -185,11 +185,13 @@ class VesselPanel(QWidget):
         for surface in top.findChildren(QOpenGLWidget):
             surface.makeCurrent()
 
-    def keyReleaseEvent(self, event: QKeyEvent | None) -> None:
-        """napari passes a dock's key presses on to the viewer, but not its releases."""
-        if event and event.key() == Qt.Key.Key_H and not event.isAutoRepeat():
-            self.canvas.hide_overlays(False)
-        super().keyReleaseEvent(event)
+    def _let_go_of_keys(self, _: object) -> None:
+        self._peek.let_go()
+
+    def _choose(self, step: Step) -> None:
+        if step not in (self._open, self._measure):
+            self._interrupted = None
+        self._enter(step)
 
     def _enter(self, chosen: Step) -> None:
         self._bench.put_tools_down()
@@ -206,7 +208,10 @@ class VesselPanel(QWidget):
         case = self.session.require()
         self.canvas.show_photograph(case.photograph, layer)
         later = [step for step in self.steps[1:] if step.active] or [self._segment]
-        self._enter(self._measure if case.segmented is None else later[0])
+        resumed = self._interrupted or later[0]
+        self._interrupted = resumed if case.segmented is None else None
+        self._enter(self._measure if case.segmented is None else resumed)
+        self._view_bar.refresh()
 
     def _show_vessels(self) -> None:
         if not (self._review.active or self._results.active):
@@ -218,13 +223,27 @@ class VesselPanel(QWidget):
         self._vessels.show_mask(case.vessels if case and case.segmented is not None else None)
         for step in self.steps:
             step.refresh_if_active()
+        self._bench.pen.refresh()
         if self._review.active or self._results.active:
             session.refresh_mask()
-        self.warnings.setText(" ".join(case.warnings) if case else "")
+        self.warnings.setText(" ".join(case.cautions) if case else "")
         self.warnings.setVisible(bool(self.warnings.text()))
         self._undo.setEnabled(bool(session.past))
         self._redo.setEnabled(bool(session.future))
         self._save.setEnabled(session.unsaved)
+
+    def _mark_steps(self) -> None:
+        done = [self.session.case is not None, *(step.done for step in self.steps[1:])]
+        here = next((i for i, step in enumerate(self.steps) if step.active), 0)
+        # Nothing can be done without a photograph, nor after Segment without a mask.
+        start = 0 if not done[0] else here if self._segment.done else min(here, 2)
+        ahead = [
+            step
+            for step, is_done in zip(self.steps[start:], done[start:], strict=True)
+            if not is_done
+        ]
+        for step, is_done in zip(self.steps, done, strict=True):
+            step.mark(done=is_done, is_next=step in ahead[:1])
 
     def _vessels_painted(self, added: Array, removed: Array) -> None:
         self.session.commit(self.session.require().corrected(Corrections(added, removed)))
@@ -244,10 +263,6 @@ class VesselPanel(QWidget):
         if stage:
             self._progress.setFormat(f"{stage}…")
             self._progress.setValue(round(100 * done))
-
-    def _show_whole(self) -> None:
-        self.session.require()
-        self.canvas.fit()
 
     def _cancel(self) -> None:
         for key in ("segment", "compare", "map"):

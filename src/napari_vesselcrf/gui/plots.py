@@ -74,9 +74,9 @@ class CalibreProfile(Chart):
     """A vessel's cross-profile, the fit to it, and its edges."""
 
     def __init__(self) -> None:
-        super().__init__(90, [(0.1, 0.17, 0.88, 0.64)])
+        super().__init__(80, [(0.1, 0.18, 0.88, 0.61)])
 
-    def show_calibre(self, calibre: Calibre) -> None:
+    def show_calibre(self, calibre: Calibre, title: str = "") -> None:
         """Draw one measurement."""
         self.wipe()
         (plot,) = self.panes
@@ -84,9 +84,8 @@ class CalibreProfile(Chart):
         plot.plot(calibre.positions, calibre.fitted, color="black", linewidth=0.8)
         for edge in (-calibre.width / 2, calibre.width / 2):
             plot.axvline(edge, color=MASK_COLOUR)
-        plot.set_title(
-            f"{calibre.width:.1f} px wide; drawn {calibre.drawn_length:.1f} px", size=8, pad=3
-        )
+        title = title or f"{calibre.width:.1f} px wide; drawn {calibre.drawn_length:.1f} px"
+        plot.set_title(title, size=8, pad=3)
         plot.autoscale_view()
 
 

@@ -127,7 +127,7 @@ class Table(QTableView):
         self._model, self._chosen, self._quiet = _Rows(headers), chosen, False
         self.setModel(self._model)
         self._height = height
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.MinimumExpanding)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
@@ -136,8 +136,22 @@ class Table(QTableView):
         self.selectionModel().selectionChanged.connect(self._report)
 
     def sizeHint(self) -> QSize:
-        """The height that was asked for."""
+        """The least height. It takes whatever more the window has to spare."""
         return QSize(200, self._height)
+
+    def minimumSizeHint(self) -> QSize:
+        """The same."""
+        return self.sizeHint()
+
+    def fix_columns(self, *widths: int) -> None:
+        """Give the first columns these widths; the others share what is left."""
+        for index, width in enumerate(widths):
+            self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Fixed)
+            self.setColumnWidth(index, width)
+
+    def wrap_rows(self) -> None:
+        """Make each row as tall as its text, whatever the table's width."""
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
     @property
     def rows(self) -> Sequence[Sequence[object]]:

@@ -75,3 +75,31 @@ def test_a_line_that_crosses_no_vessel_says_so(seed):
 def test_a_line_off_the_photograph_is_refused():
     with pytest.raises(vc.VesselError, match="off the photograph"):
         vc.measure_calibre(straight_vessel(10, 0)[0], (80, 60), (80, 200))
+
+
+@pytest.mark.parametrize("degrees", range(0, 180, 30))
+def test_a_line_across_the_disc_is_no_vessel(fundus, result, degrees):
+    disc = result.measurements.disc
+    half = across(2, degrees)[1] * disc.diameter / 2
+    with pytest.raises(vc.VesselError, match="too long to be across one vessel"):
+        vc.measure_calibre(
+            fundus, disc.centre - half, disc.centre + half, disc_diameter=disc.diameter
+        )
+
+
+def test_a_line_along_a_vessel_or_far_beyond_it_is_refused():
+    distance, normal = across(160, 30)
+    image, along = photograph(band(distance, 8)), normal[::-1] * [1, -1]
+    with pytest.raises(vc.VesselError, match="does not cross"):
+        vc.measure_calibre(image, 80 - 12 * along - 3 * normal, 80 + 12 * along + 3 * normal)
+    with pytest.raises(vc.VesselError, match="too long"):
+        vc.measure_calibre(image, 80 - 50 * normal, 80 + 50 * normal)
+
+
+def test_a_broad_faint_shadow_is_no_vessel():
+    distance, normal = across(160, 30)
+    ends = 80 - 20 * normal, 80 + 20 * normal
+    vein, shadow = (photograph(depth * band(distance, 24, 3), noise=0.5) for depth in (1, 0.12))
+    assert vc.measure_calibre(vein, *ends, disc_diameter=200).width == pytest.approx(24, rel=0.05)
+    with pytest.raises(vc.VesselError, match="does not cross"):
+        vc.measure_calibre(shadow, *ends, disc_diameter=200)

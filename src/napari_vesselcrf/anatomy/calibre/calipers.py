@@ -22,6 +22,12 @@ from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.pixels import green_plane, plane_size
 
 NO_VESSEL = "That line does not cross a vessel; draw it from one side of a vessel to the other."
+TOO_LONG = "That line is too long to be across one vessel; zoom in, and draw a shorter one."
+LONGEST_LINE, WIDEST_VESSEL = 0.5, 1 / 6  # disc diameters
+MOST_WIDTHS = 10  # that the line may be long
+LEAST_SQUARE = 0.45  # cosine of its angle from the vessel's normal
+# The least depth below its lower rim, as a share of the light; and that for each DD of width.
+FAINTEST, FAINTEST_PER_WIDTH = 0.02, 0.6
 SURROUNDINGS = 9  # lengths of the line, within which other vessels tell the blur
 RIDGES, RIDGE_WIDTH = 80, 6  # how many are tried, and the pixels across one in the search
 BLUR_PER_WIDTH = 0.12
@@ -43,7 +49,12 @@ class Calibre:
 
 
 def measure_calibre(
-    image: ArrayLike, start: ArrayLike, end: ArrayLike, *, optics: Optics | None = None
+    image: ArrayLike,
+    start: ArrayLike,
+    end: ArrayLike,
+    *,
+    optics: Optics | None = None,
+    disc_diameter: float | None = None,
 ) -> Calibre:
     """Measure the vessel that a rough line crosses, as it would be without the photograph's blur.
 
@@ -52,11 +63,12 @@ def measure_calibre(
     image : (height, width) or (height, width, 3 or 4) array
     start, end : the line's ends, each (row, column)
     optics : the photograph's blur, if it is known; else it is estimated from the vessels nearby
+    disc_diameter : in pixels, if it is known; it tells what is too wide to be a vessel
 
     Raises
     ------
     VesselError
-        If the line leaves the photograph, or crosses no vessel.
+        If the line leaves the photograph, or is not across one vessel.
     """
     pixels = np.asarray(image)
     shape = plane_size(pixels.shape)
@@ -66,6 +78,8 @@ def measure_calibre(
     length = float(np.linalg.norm(ends[1] - ends[0]))
     if length < 2:
         raise VesselError(NO_VESSEL)
+    if disc_diameter and length > LONGEST_LINE * disc_diameter:
+        raise VesselError(TOO_LONG)
     reach = SURROUNDINGS * length + 20
     window = window_around(ends.min(0) - reach, ends.max(0) + reach, shape)
     origin = np.array([part.start for part in window])
@@ -81,6 +95,10 @@ def measure_calibre(
     if abs((centre + origin - ends.mean(0)) @ normal) > length / 2:
         raise VesselError(NO_VESSEL)
     width = float(fit.width[0])
+    _check_fits_the_line(ends[1] - ends[0], normal, width, disc_diameter)
+    faintest = max(FAINTEST, FAINTEST_PER_WIDTH * width / (disc_diameter or np.inf))
+    if _contrast(green, centre, normal, np.hypot(width, 2 * optics.blur)) < faintest:
+        raise VesselError(NO_VESSEL)
     return Calibre(
         width=width,
         edges=as_line(origin + centre + np.outer([-0.5, 0.5], normal * width)),
@@ -90,6 +108,18 @@ def measure_calibre(
         profile=profiles.levels[0],
         fitted=fit.fitted[0],
     )
+
+
+def _check_fits_the_line(
+    span: Array, normal: Array, width: float, disc_diameter: float | None
+) -> None:
+    """Some valley lies under almost any line, but seldom one of its own size and direction."""
+    length = np.linalg.norm(span)
+    too_wide = disc_diameter and width > WIDEST_VESSEL * disc_diameter
+    if too_wide or abs(span @ normal) < LEAST_SQUARE * length:
+        raise VesselError(NO_VESSEL)
+    if length > MOST_WIDTHS * width:
+        raise VesselError(TOO_LONG)
 
 
 def _profile(green: Plane, centre: Array, normal: Array, width: float, ends: Array) -> Profiles:
@@ -201,14 +231,29 @@ def _normal_along(green: Plane, ends: Array, radius: float) -> Array:
 
 def _continues(green: Plane, centre: Array, normal: Array, width: float, depth: float) -> bool:
     """Whether the valley goes on to both sides, as a vessel does and a spot or noise does not."""
-    along = np.outer([-1, 1], np.linspace(0.65, 1.15, 9)) * max(width, 6)
-    points = centre + along[..., None] * normal[::-1] * [1, -1]
+    low, high, _ = _rims(
+        green, centre, normal, width, np.outer([-1, 1], np.linspace(0.65, 1.15, 9))
+    )
+    # A touching neighbour may hide one rim, or be darker still.
+    return bool((high > 0.5 * depth).all() and (low > -0.4 * depth).all())
+
+
+def _contrast(green: Plane, centre: Array, normal: Array, width: float) -> float:
+    """The valley's usual depth below its lower rim, over the light. A slope or an edge has none."""
+    stretches = np.add.outer(np.arange(-2, 3), np.linspace(-0.5, 0.5, 9))
+    low, _, light = _rims(green, centre, normal, width, stretches, margin=width)
+    return float(np.median(low / np.maximum(light, 1e-9)))
+
+
+def _rims(
+    green: Plane, centre: Array, normal: Array, width: float, along: Array, margin: float = 0
+) -> tuple[Array, Array, Array]:
+    """The lower and the higher rim over the floor, and the light, on stretches given in widths."""
+    points = centre + along[..., None] * max(width, 6) * normal[::-1] * [1, -1]
     profiles = Profiles.along(
-        green, points, np.broadcast_to(normal, points.shape), np.full(2, width), 0
+        green, points, np.broadcast_to(normal, points.shape), np.full(len(along), width), margin
     )
     across, levels = profiles.positions[0] / width, profiles.levels
     valley = levels[:, np.abs(across) < 0.35].min(axis=1)
     left, right = (levels[:, side * across > 0.35].max(axis=1) - valley for side in (-1, 1))
-    # A touching neighbour may hide one rim, or be darker still.
-    low, high = np.minimum(left, right), np.maximum(left, right)
-    return bool((high > 0.5 * depth).all() and (low > -0.4 * depth).all())
+    return np.minimum(left, right), np.maximum(left, right), levels.max(axis=1)

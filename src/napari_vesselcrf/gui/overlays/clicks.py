@@ -26,8 +26,10 @@ class Clicks:
         start, (row, column) = np.array(event.pos), layer.world_to_data(event.position)
         shift, moved = "Shift" in event.modifiers, 0.0
         yield
-        while event.type == "mouse_move":
+        while True:  # the release counts too: a quick drag may have no move before it
             moved = max(moved, float(np.abs(event.pos - start).max()))
+            if event.type != "mouse_move":
+                break
             yield
         if moved < STEADY:
             self._canvas.soon(lambda: self._clicked((float(row), float(column)), shift))

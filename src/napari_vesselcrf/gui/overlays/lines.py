@@ -1,6 +1,6 @@
-"""The disc line and the calibre lines, as shapes that the user draws and moves."""
+"""The disc line and the calibre lines, which the user draws and moves."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,115 +9,119 @@ from napari_vesselcrf.anatomy.lines import Line, as_line, check_inside, is_insid
 from napari_vesselcrf.anatomy.measurements import MAX_CALIBRE_LINES, Measurements, check_disc
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.export.annotations import width_marks
+from napari_vesselcrf.export.art import Art, Stroke, Tag
 from napari_vesselcrf.gui.canvas import Canvas
-from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
+from napari_vesselcrf.gui.overlays.pen import Movable, Pen
+from napari_vesselcrf.gui.overlays.sketch import Sketch
 from napari_vesselcrf.gui.session import Session
+from napari_vesselcrf.morphometry.regions import DISC_RADIUS, circle
 
 ROLE = "Measurements"
-PROPOSED, SETTLED = "#00b0ff", "#00ff66"
+PROPOSED, SETTLED = "#40d8ff", "#00ff66"
 
 
 class MeasurementLines:
     """Turns the user's lines into edits of the measurements."""
 
-    def __init__(self, session: Session, canvas: Canvas) -> None:
-        self._session, self._canvas = session, canvas
-        self._overlay = CurveOverlay(canvas, ROLE, self._edited)
-        self._drawing_disc = True
+    def __init__(self, session: Session, canvas: Canvas, pen: Pen) -> None:
+        self._session, self._canvas, self._pen = session, canvas, pen
+        self._sketch = Sketch(canvas, ROLE)
         self._disc: Line | None = None  # as it was drawn, which need not be level
 
     def refresh(self) -> None:
-        """Draw the case's lines."""
-        measured = self._session.require().record.measurements
-        width, curves = measured.disc_diameter / 100, []
-        if (disc := self._disc_line(measured)) is not None:
-            proposed = measured.disc_source == "proposed"
-            label = f"disc {length(disc):.0f} px" + " (proposed)" * proposed
-            curves.append(Curve(disc, PROPOSED if proposed else SETTLED, width, label, "navy"))
+        """Draw the case's lines, and the disc that its line gives."""
+        measured, art = self._measured, Art()
+        if (disc := measured.disc) and (line := self._disc_line):
+            colour = PROPOSED if measured.disc_source == "proposed" else SETTLED
+            outline = circle(disc, DISC_RADIUS)
+            ends = [midpoint(own)[0] for own in measured.calibre_lines]
+            side = 1 if np.mean(ends or 0) < disc.centre[0] else -1  # away from the calibre lines
+            edge = np.add(disc.centre, (side * disc.diameter / 2, 0))
+            art = Art(
+                [Stroke(outline, colour), Stroke(np.array(line), colour)],
+                [Tag(edge, f"Disc {disc.diameter:.0f} px", colour, (side, 0))],
+            )
         colour = PROPOSED if measured.calibre_source == "proposed" else SETTLED
-        curves += [
-            Curve(line, colour, width / 1.5, f"{length(line):.1f}")
-            for line in measured.calibre_lines
-        ]
-        self._overlay.show(curves)
+        for line in measured.calibre_lines:
+            art += width_marks(line, f"{length(line):.1f} px", colour)
+        self._sketch.show(art)
 
     def draw_disc(self) -> None:
         """Zoom to the disc, and take the next line as its diameter."""
-        measured = self._pick_up("add_line")
-        self._drawing_disc = True
-        if measured.disc_centre:
-            self._canvas.zoom_to(measured.disc_centre, 3.5 * measured.disc_diameter)
-        else:
-            self._canvas.fit()
+        self._zoom_to_disc()
+        self._pen.pick_up("add_line", SETTLED, 0, self._disc_drawn)
 
     def draw_calibre(self) -> None:
         """Zoom to a wide vessel, and take the next lines as its calibre."""
-        measured = self._pick_up("add_line")
-        self._drawing_disc = False
-        rows, columns = self._session.require().fov.shape
+        measured, (rows, columns) = self._measured, self._session.require().fov.shape
         places = [
             *map(midpoint, measured.calibre_lines),
             measured.disc_centre,
             (rows / 2, columns / 2),
         ]
         self._canvas.zoom_to(next(filter(None, places)), 1.8 * measured.disc_diameter)
+        self._pen.pick_up("add_line", SETTLED, 0, self._calibre_drawn)
 
     def move(self) -> None:
         """Let the user drag lines and their ends."""
-        measured = self._pick_up("direct")
-        if measured.disc_centre:
-            self._canvas.zoom_to(measured.disc_centre, 3.5 * measured.disc_diameter)
-        layer = self._canvas.get(ROLE)
-        layer.selected_data = {0} if layer.data else set()  # shows the handles
+        self._zoom_to_disc()
+        self._pen.move(self._movables)
 
-    def _pick_up(self, mode: str) -> Measurements:
-        measured = self._session.require().record.measurements
-        self.refresh()
-        self._overlay.use(mode, SETTLED, measured.disc_diameter / 150)
-        return measured
+    @property
+    def _measured(self) -> Measurements:
+        return self._session.require().record.measurements
 
-    def _disc_line(self, measured: Measurements) -> Line | None:
-        own = self._disc
+    @property
+    def _disc_line(self) -> Line | None:
+        own, measured = self._disc, self._measured
         if own and (midpoint(own), length(own)) == (measured.disc_centre, measured.disc_diameter):
             return own
         return measured.disc_line
 
-    def _edited(self, action: str, indices: Sequence[int], shapes: list[Array]) -> None:
-        case = self._session.require()
-        before = measured = case.record.measurements
-        if any(len(shape) != 2 for shape in shapes):
-            raise VesselError(
-                "Only straight lines are measured here; use the buttons to draw them."
-            )
-        lines, disc = [as_line(shape) for shape in shapes], self._disc_line(before)
-        if action == "added":
-            own = before.calibre_lines if before.calibre_source == "drawn" else ()
-            new_disc = lines[-1] if self._drawing_disc else disc
-            calibres = before.calibre_lines if self._drawing_disc else (*own, lines[-1])
+    def _zoom_to_disc(self) -> None:
+        if disc := self._measured.disc:
+            self._canvas.zoom_to(disc.centre, 3.5 * disc.diameter)
         else:
-            new_disc = lines.pop(0) if disc and not (action == "removed" and 0 in indices) else None
-            calibres = tuple(lines)
-        if not _same([new_disc], [disc]):
-            if new_disc:
-                # A disc at the edge of the picture may run a little way off it.
-                if action == "added" or not is_inside(midpoint(new_disc), case.fov.shape):
-                    check_inside(new_disc, case.fov.shape)
-                if not case.fov[tuple(np.round(midpoint(new_disc)).astype(int))]:
-                    raise VesselError(
-                        "That line is outside the field of view; draw it across the disc."
-                    )
-                check_disc(length(new_disc), fov_width(case.fov))
-            measured = measured.with_disc_line(new_disc)
-            self._disc = new_disc
-        if not _same(calibres, before.calibre_lines):
-            for line in calibres:
-                check_inside(line, case.fov.shape)
-            measured = measured.with_calibre_lines(calibres[-MAX_CALIBRE_LINES:])
-        if measured != before:
-            self._session.commit(case.edited(measurements=measured))
+            self._canvas.fit()
 
+    def _movables(self) -> list[Movable]:
+        movables = [
+            Movable(np.array(line), partial(self._calibre_moved, index))
+            for index, line in enumerate(self._measured.calibre_lines)
+        ]
+        if line := self._disc_line:
+            movables.append(Movable(np.array(line), self._set_disc))
+        return movables
 
-def _same(first: Sequence[Line | None], second: Sequence[Line | None]) -> bool:
-    """napari keeps shapes in single precision."""
-    first, second = ([line for line in lines if line] for lines in (first, second))
-    return len(first) == len(second) and np.allclose(np.array(first), np.array(second), atol=0.01)
+    def _disc_drawn(self, ends: Array) -> None:
+        check_inside(as_line(ends), self._session.require().fov.shape)
+        self._set_disc(ends)
+
+    def _set_disc(self, ends: Array) -> None:
+        line, fov = as_line(ends), self._session.require().fov
+        # A disc at the edge of the picture may be moved a little way off it.
+        if not is_inside(midpoint(line), fov.shape):
+            check_inside(line, fov.shape)
+        if not fov[tuple(np.round(midpoint(line)).astype(int))]:
+            raise VesselError("That line is outside the field of view; draw it across the disc.")
+        check_disc(length(line), fov_width(fov))
+        measured, self._disc = self._measured.with_disc_line(line), line
+        self._session.commit(self._session.require().edited(measurements=measured))
+
+    def _calibre_drawn(self, ends: Array) -> None:
+        measured = self._measured
+        own = measured.calibre_lines if measured.calibre_source == "drawn" else ()
+        self._set_calibres([*own, as_line(ends)][-MAX_CALIBRE_LINES:])
+
+    def _calibre_moved(self, index: int, ends: Array) -> None:
+        lines = list(self._measured.calibre_lines)
+        lines[index] = as_line(ends)
+        self._set_calibres(lines)
+
+    def _set_calibres(self, lines: list[Line]) -> None:
+        case = self._session.require()
+        for line in lines:
+            check_inside(line, case.fov.shape)
+        measured = self._measured.with_calibre_lines(tuple(lines))
+        self._session.commit(case.edited(measurements=measured))

@@ -1,6 +1,8 @@
 """Labels layers in colours that show on a fundus."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from napari.layers import Labels
@@ -81,6 +83,7 @@ class PaintedMask(LabelOverlay):
     def _make(self, labels: Array) -> Labels:
         layer = super()._make(labels)
         layer.events.paint.connect(self._collect_soon)
+        layer.mouse_drag_callbacks.append(_paint_to_the_release)
         # napari's own history would come back to us as new paint, the opposite of the old.
         layer.undo, layer.redo = self._session.undo, self._session.redo
         return layer
@@ -90,3 +93,18 @@ class PaintedMask(LabelOverlay):
 
     def _lock(self, layer: Labels) -> None:
         pass
+
+
+def _paint_to_the_release(layer: Labels, event: Any) -> Iterator[None]:
+    """napari's brush stops at the last move that it heard of, which a quick hand leaves behind."""
+    if str(layer.mode) not in ("paint", "erase") or event.button != 1 or event.modifiers:
+        return
+    while event.type != "mouse_release":
+        last = layer.world_to_data(event.position)
+        yield
+    end = layer.world_to_data(event.position)
+    count = math.ceil(4 * math.dist(last, end) / layer.brush_size)
+    for point in np.linspace(end, last, count, endpoint=False):
+        layer.paint(point, layer.selected_label if str(layer.mode) == "paint" else 0, refresh=False)
+    if count:
+        layer.refresh()

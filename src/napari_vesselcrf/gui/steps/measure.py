@@ -1,11 +1,12 @@
 """Step 2: the disc diameter and the vessel calibre, and the parameters that they give."""
 
+from functools import partial
 from statistics import fmean
 
 from magicgui.widgets import Container, FloatSpinBox
 from qtpy.QtWidgets import QCheckBox
 
-from napari_vesselcrf.anatomy.calibre.calipers import measure_calibre
+from napari_vesselcrf.anatomy.calibre.calipers import Calibre, measure_calibre
 from napari_vesselcrf.anatomy.lines import length
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.anatomy.proposal import propose
@@ -28,7 +29,7 @@ class MeasureStep(Step):
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._lines = lines.MeasurementLines(self.session, self.canvas)
+        self._lines = lines.MeasurementLines(self.session, self.canvas, bench.pen)
         self._fovea, self._eye = fovea.FoveaMark(self.session, self.canvas), sentence()
         self._disc, self._calibre, self._estimates = sentence(), sentence(), sentence()
         self._accept = bench.button("Accept lines", self._accept_lines)
@@ -97,6 +98,14 @@ class MeasureStep(Step):
         )
         self.session.opened.connect(self._profile.hide)
 
+    @property
+    def done(self) -> bool:
+        """Once a person has settled the disc, or gone on with the one that was proposed."""
+        if (case := self.session.case) is None:
+            return False
+        settled = case.record.measurements.disc_source not in ("proposed", "estimated")
+        return settled or case.segmented is not None
+
     def refresh(self) -> None:
         """Show the lines, their sources and the parameters."""
         if (case := self.session.case) is None:
@@ -109,9 +118,7 @@ class MeasureStep(Step):
         if measured.disc is None:
             self.advice.setText("No disc is marked. Draw it if you can see it, then press Segment.")
         elif proposed:
-            self.advice.setText(
-                "Check the blue lines. Redraw any that are wrong, then press Segment."
-            )
+            self.advice.setText("Check the blue lines. Accept them, or redraw any that are wrong.")
         else:
             self.advice.setText("The measurements are set. Press Segment.")
         disc_source, calibre_source = (
@@ -157,20 +164,24 @@ class MeasureStep(Step):
         )
 
     def _toggle_snap(self) -> None:
-        measured, pixels = self._measured(), self.session.require().photograph.pixels
+        measured = self._measured()
         if measured.unsnapped_lines:
             self._profile.hide()
             self._set(measured.with_calibre_lines(measured.unsnapped_lines))
             return
         if not measured.calibre_lines:
             raise VesselError("Draw a calibre line first.")
-        optics = self.session.findings.optics
-        calibres = [
-            measure_calibre(pixels, *line, optics=optics) for line in measured.calibre_lines
-        ]
-        self._profile.chart().show_calibre(calibres[-1])
-        self._set(
-            measured.with_calibre_lines(tuple(c.edges for c in calibres), measured.calibre_lines)
+        optics, drawn = self.session.findings.optics, measured.calibre_lines
+        snap = partial(measure_calibre, optics=optics, disc_diameter=measured.disc_diameter)
+
+        def done(_: object, calibres: list[Calibre]) -> None:
+            if self._measured().calibre_lines == drawn:
+                self._profile.chart().show_calibre(calibres[-1])
+                edges = tuple(calibre.edges for calibre in calibres)
+                self._set(self._measured().with_calibre_lines(edges, drawn))
+
+        self.session.compute(
+            lambda case, _: [snap(case.photograph.pixels, *line) for line in drawn], done
         )
 
     def _set_overrides(self) -> None:

@@ -9,51 +9,50 @@ from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWi
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.case.analysis import refreshed
+from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures, measure
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.export.by_hand import write_by_hand
+from napari_vesselcrf.export.headline import headline
 from napari_vesselcrf.export.pages import write_report
-from napari_vesselcrf.export.rows import segment_rows, write_calipers, write_segments, write_summary
-from napari_vesselcrf.gui.overlays.results import CLASSES, SELECTED, ZONES, ResultLayers
-from napari_vesselcrf.gui.steps.calipers import CALIPERS, CaliperTab
+from napari_vesselcrf.export.rows import write_calipers, write_segments, write_summary
+from napari_vesselcrf.gui.overlays.classes import CLASSES, ClassLines
+from napari_vesselcrf.gui.steps.by_hand import HAND, HandTab
+from napari_vesselcrf.gui.steps.segments import SELECTED, SegmentTable
+from napari_vesselcrf.gui.steps.sites import SITES, SiteTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.widgets import Table, row, sentence
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
-from napari_vesselcrf.morphometry.figures import used_trunks
-from napari_vesselcrf.morphometry.summary import Summary
 from napari_vesselcrf.morphometry.trees import segment_at
 
 ONE_SEGMENT = "Its branches follow; hold Shift for one segment only."
 CLICK_SLACK = 1 / 15  # DD
-SEGMENT_COLUMNS = {
-    "segment": "No.",
-    "class": "Class",
-    "length_px": "Length px",
-    "calibre_px": "Calibre px",
-    "arc_over_chord": "Arc/chord",
-}
 
 
 class ResultsStep(Step):
     """The figures, the vessels behind them, and the exports."""
 
     TITLE = "5  Results"
-    LAYERS = (CLASSES, ZONES, SELECTED, CALIPERS)
+    LAYERS = (CLASSES, SITES, SELECTED, HAND)
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._layers = ResultLayers(self.canvas, self.session.findings, self._clicked)
+        self._classes = ClassLines(self.canvas, CLASSES, self._clicked)
         self._headline = sentence()
         self._headline.setObjectName("headline")
-        self._summary = Table(("Measure", "Value"), 240)
+        self._summary = Table(("Measure", "Value"), 70)
         self._summary.horizontalHeader().hide()
-        self._segments = Table(list(SEGMENT_COLUMNS.values()), 120, self._show_segment)
-        self._calipers, self._tabs = CaliperTab(bench), QTabWidget()
+        self._summary.wrap_rows()
+        self._sites, self._segments = SiteTab(bench), SegmentTable(self.canvas)
+        self._by_hand, self._tabs = HandTab(bench), QTabWidget()
         for widget, title in (
+            (self._sites, "Vessels"),
             (self._summary, "Summary"),
+            (self._by_hand, "By hand"),
             (self._segments, "Segments"),
-            (self._calipers, "Calipers"),
         ):
             self._tabs.addTab(widget, title)
+        self._tabs.currentChanged.connect(self._change_tab)
         self._class_tools: dict[VesselClass, QPushButton] = {
             "artery": bench.tool(
                 "Make artery", self._listen, f"Click a vessel to make it an artery. {ONE_SEGMENT}"
@@ -73,68 +72,80 @@ class ResultsStep(Step):
         self._scale.setSpecialValueText("Scale: automatic")
         self._scale.setToolTip("Type the camera's microns per pixel; 0 for automatic")
         self._scale.valueChanged.connect(bench.guarded(self._set_scale))
-        self._grader, self._note = (
-            QLineEdit(placeholderText="Grader"),
-            QLineEdit(placeholderText="Note"),
-        )
-        for box in (self._grader, self._note):
-            box.textEdited.connect(bench.guarded(self._set_notes))
-        tables, menu = QPushButton("Export CSV"), QMenu(self)
+        self._note = QLineEdit(placeholderText="Note")
+        self._note.textEdited.connect(bench.guarded(self._set_note))
+        self._note.returnPressed.connect(self._note.clearFocus)
+        tables, menu = QPushButton("CSV"), QMenu(self)
         tables.setMenu(menu)
-        menu.addAction(
-            "Summary…", bench.guarded(lambda: self._export("_summary.csv", write_summary))
-        )
-        menu.addAction(
-            "Segments…", bench.guarded(lambda: self._export("_segments.csv", write_segments))
-        )
-        menu.addAction("Calipers…", bench.guarded(self._export_calipers))
+        tables.setMinimumWidth(62)
+        for title, export in {
+            "Summary…": lambda: self._export("_summary.csv", write_summary),
+            "Segments…": lambda: self._export("_segments.csv", write_segments),
+            "Everything by hand…": lambda: self._export_drawn("_by_hand.csv", write_by_hand),
+            "Calipers…": self._export_calipers,
+        }.items():
+            menu.addAction(title, bench.guarded(export))
+        self._scale.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self._scale.setFixedWidth(150)
         self.assemble(
             bench.button("Export report…", lambda: self._export("_report.html", write_report)),
             self._headline,
             row(*self._class_tools.values()),
             self._tabs,
-            row(self._grader, self._note),
-            row(self._scale, tables),
+            row(self._note, self._scale, tables),
         )
-        self.session.findings.measured.connect(self.refresh_if_active)
+        self.session.findings.measured.connect(self._show_measures)
+
+    @property
+    def done(self) -> bool:
+        """Once the photograph is marked as done."""
+        return self.session.case is not None and self.session.case.record.mark == "done"
 
     def refresh(self) -> None:
-        """Show the latest measures."""
-        case, measures = self.session.case, self.session.findings.measures
-        if case is None:
+        """Show what a person entered, and the latest measures."""
+        if (case := self.session.case) is None:
             self.advice.setText("Open a photograph first.")
             return
-        self._layers.refresh()
-        self._calipers.refresh()
-        for box, text in (
-            (self._grader, case.record.grader or self.session.grader),
-            (self._note, case.record.note),
-        ):
-            if box.text() != text:
-                box.setText(text)
+        self._show_measures()
+        self._by_hand.refresh()
+        if self._note.text() != case.record.note:
+            self._note.setText(case.record.note)
         with QSignalBlocker(self._scale):
             self._scale.setValue(case.record.microns_per_pixel or 0)
+
+    def _show_measures(self) -> None:
+        case, measures = self.session.case, self.session.findings.measures
+        if not self.active or case is None:
+            return
+        self._classes.show(measures)
+        self._sites.show_measures(measures)
+        tab = self._tabs.currentWidget()  # long tables are filled only while they are in sight
+        self._segments.show_measures(measures if tab is self._segments else None)
+        if tab is self._summary:
+            self._summary.show_rows(
+                [line[1:] for line in measures.summary.lines()] if measures else []
+            )
+        figures, remark = headline(measures.summary) if measures else ([], "")
+        texts = [f"{name} {text}" for name, text in figures]
+        self._headline.setText("\n".join(filter(None, ["".join(texts[:1]), "   ".join(texts[1:])])))
+        self._headline.setVisible(bool(texts))
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
-        elif used_trunks(measures.retina):
-            self.advice.setText(
-                "Check the yellow vessels, which give the AVR: arteries red, veins blue."
-            )
         else:
-            self.advice.setText("Arteries are red and veins blue.")
-        self._headline.setText(_headline(measures.summary) if measures else "")
-        self._summary.show_rows([line[1:] for line in measures.summary.lines()] if measures else [])
-        self._summary.resizeRowsToContents()
-        rows = segment_rows(measures) if measures else []
-        self._segments.show_rows([[row[column] for column in SEGMENT_COLUMNS] for row in rows])
-        self._layers.select(self._segments.selected)
+            self.advice.setText(f"Arteries red, veins blue. {remark}")
         if self.bench.tools.checkedButton() is None:
-            self._layers.listen()
+            self._classes.listen()
+
+    def _change_tab(self) -> None:
+        if self.bench.tools.checkedButton() not in self._class_tools.values():
+            self.bench.put_tools_down()  # its button has gone out of sight
+            self.session.say("")
+        self._show_measures()
 
     def _listen(self) -> None:
         self.session.require(segmented=True)
-        self._layers.refresh()
-        self._layers.listen()
+        self._classes.show(self.session.findings.measures)
+        self._classes.listen()
 
     def _clicked(self, point: Point, only_segment: bool) -> None:
         case, measures = self.session.require(), self.session.findings.measures
@@ -148,21 +159,11 @@ class ResultsStep(Step):
             scope: Literal["segment", "vessel"] = "segment" if only_segment else "vessel"
             edit = ClassEdit(point=points[len(points) // 2].tolist(), kind=kind, scope=scope)
             self.session.commit(case.edited(class_edits=(*case.record.class_edits, edit)))
+        elif self._sites.select_at(point, CLICK_SLACK * measures.retina.disc_diameter):
+            self._tabs.setCurrentWidget(self._sites)
         else:
             self._tabs.setCurrentWidget(self._segments)
             self._segments.select(index)
-            self._layers.select(index)
-
-    def _show_segment(self, index: int) -> None:
-        if measures := self.session.findings.measures:
-            segment, diameter = (
-                measures.graph.segments[index],
-                measures.case.record.measurements.disc_diameter,
-            )
-            self._layers.select(index)
-            self.canvas.zoom_to(
-                segment.points[len(segment.points) // 2], max(1.3 * segment.length, 2 * diameter)
-            )
 
     def _set_scale(self) -> None:
         try:
@@ -172,10 +173,8 @@ class ResultsStep(Step):
             raise
         self.session.commit(case.edited())
 
-    def _set_notes(self) -> None:
-        self.session.grader = self._grader.text()
-        case = self.session.require().noting(grader=self._grader.text(), note=self._note.text())
-        self.session.commit(case, undoable=False)
+    def _set_note(self) -> None:
+        self.session.commit(self.session.require().noting(note=self._note.text()), undoable=False)
 
     def _export(self, ending: str, write: Callable[[Path, Measures], None]) -> None:
         case, previous = self.session.require(segmented=True), self.session.findings.measures
@@ -187,19 +186,9 @@ class ResultsStep(Step):
             lambda path: write(path, measure(refreshed(case, models), previous)),
         )
 
-    def _export_calipers(self) -> None:
+    def _export_drawn(self, ending: str, write: Callable[[Path, Case], None]) -> None:
         case = self.session.require()
-        self.export("_calipers.csv", "*.csv", lambda path: write_calipers(path, case))
+        self.export(ending, "*.csv", lambda path: write(path, case))
 
-
-def _headline(summary: Summary) -> str:
-    if "avr" not in summary.reasons:
-        avr, crae, crve = map(summary.text, ("avr", "crae_um", "crve_um"))
-        return (
-            f"AVR {avr}\nCRAE {crae} µm   CRVE {crve} µm\nScale: {summary.values['scale_source']}"
-        )
-    temporal = "" if "avr_temporal" in summary.reasons else summary.text("avr_temporal")
-    return (
-        f"Temporal AVR {temporal}\n" * bool(temporal)
-        + f"No standard AVR: {summary.reasons['avr']}."
-    )
+    def _export_calipers(self) -> None:
+        self._export_drawn("_calipers.csv", write_calipers)

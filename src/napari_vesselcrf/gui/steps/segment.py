@@ -36,11 +36,8 @@ class SegmentStep(Step):
         self._models.currentIndexChanged.connect(self._choose)
         self._engines.addItems(get_args(Engine))
         self._engines.currentTextChanged.connect(self._choose)
-        self._quality = sentence()
-        self._quality.setObjectName("problem")
         self.assemble(
             bench.button("Segment", self.session.segment),
-            self._quality,
             row(sentence("Model:"), self._models),
             row(
                 bench.button("Save mask…", self._save_mask),
@@ -55,12 +52,15 @@ class SegmentStep(Step):
         )
         self._choose()
 
-    def refresh(self) -> None:
-        """Say whether the mask is up to date, and how good the photograph is."""
+    @property
+    def done(self) -> bool:
+        """While there is a mask that is up to date."""
         case = self.session.case
-        quality = case.record.quality if case else ""
-        self._quality.setText(f"Image quality: {quality}.")
-        self._quality.setVisible(bool(quality))
+        return case is not None and case.segmented is not None and not case.stale
+
+    def refresh(self) -> None:
+        """Say whether the mask is up to date."""
+        case = self.session.case
         if case is None or case.segmented is None:
             self.advice.setText(
                 "Press Segment to find the vessels." if case else "Open a photograph first."

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from qtpy.QtCore import Signal
-from qtpy.QtWidgets import QButtonGroup, QPushButton, QWidget
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QButtonGroup, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
-from napari_vesselcrf.gui.overlays.shapes import Pen
+from napari_vesselcrf.gui.overlays.pen import Pen
 from napari_vesselcrf.gui.session import Session
 from napari_vesselcrf.gui.storage import case_beside
 from napari_vesselcrf.gui.widgets import ask_to_save, column, row, sentence, stack
@@ -31,6 +31,7 @@ class Bench:
         """Release every tool button, and give the mouse back to panning."""
         for tool in self.tools.buttons():
             tool.setChecked(False)
+        self.pen.put_down()
         self.canvas.put_tools_down()
 
     def guarded(self, action: Callable[[], object]) -> Callable[..., None]:
@@ -58,8 +59,10 @@ class Bench:
             wanted = button.isChecked()
             self.put_tools_down()
             if wanted:
+                self.session.require()
                 pick_up()
                 button.setChecked(True)
+                button.clearFocus()  # or Space, which pans, would press it again
             self.session.say(advice if wanted else "")
 
         button = self.button(text, toggle, advice)
@@ -72,6 +75,7 @@ class Step(QWidget):
     """One section of the panel."""
 
     entered = Signal(object)
+    progressed = Signal()  # whether it is done may have changed
     TITLE = ""
     LAYERS: Sequence[str] = ()  # those on show during the step
 
@@ -82,11 +86,13 @@ class Step(QWidget):
         self.heading.setObjectName("heading")
         self.heading.setCheckable(True)
         self.heading.clicked.connect(self.enter)
-        self.advice = sentence()
+        self.advice, self._tick = sentence(), QLabel("✓ ", objectName="tick")
+        QHBoxLayout(self.heading).addWidget(self._tick, alignment=Qt.AlignmentFlag.AlignRight)
+        self.heading.layout().setContentsMargins(0, 0, 0, 0)
 
     def assemble(self, main: QPushButton, *body: QWidget) -> None:
         """Lay out the main button beside the heading, and the rest below."""
-        main.setObjectName("main")
+        self.main = main
         main.setFixedWidth(150)
         self.body = column(self.advice, *body)
         stack(self, row(self.heading, main), self.body)
@@ -95,6 +101,19 @@ class Step(QWidget):
     def active(self) -> bool:
         """Whether this is the step that is open."""
         return not self.body.isHidden()
+
+    @property
+    def done(self) -> bool:
+        """Whether nothing is left to do here for this photograph. Its heading then has a tick."""
+        return False
+
+    def mark(self, *, done: bool, is_next: bool) -> None:
+        """Tick the heading, and colour the main button if it is the one to press."""
+        self._tick.setVisible(done)
+        self.heading.setAccessibleDescription("done" if done else "")
+        if self.main.objectName() != (name := "next" if is_next else ""):
+            self.main.setObjectName(name)
+            self.main.style().polish(self.main)
 
     def enter(self) -> None:
         """Ask the panel to open this step."""
@@ -111,6 +130,7 @@ class Step(QWidget):
         """A closed step is refreshed when it is opened."""
         if self.active:
             self.refresh()
+        self.progressed.emit()
 
     def export(self, ending: str, patterns: str, write: Callable[[Path], object]) -> None:
         """Ask where, then write off the GUI thread."""
