@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
 from scipy.special import erf
 
 from napari_vesselcrf.anatomy.measurements import Measurements
@@ -130,3 +132,49 @@ def sine_vessel(amplitude, period, degrees):
     cv2.polylines(mask, [points], False, 1, 8, shift=4)
     image = photograph(cv2.GaussianBlur(mask.astype(float), (0, 0), 1))
     return case_of(image, mask > 0, mask > 0, 200, None), truth
+
+
+class Line(NamedTuple):
+    """A vessel of ``eye``. Its corners are temporal + i·superior, in DD from the disc's centre."""
+
+    corners: object
+    width: float = 0.06  # DD, at its start
+    kind: str = "artery"
+    taper: float = 0.0  # fall in log width for each DD
+    reflex: tuple[float, float] = (0.0, 0.3)  # height over depth, and width over calibre
+
+
+def ray(degrees, start=0.5, stop=3.2, origin=0):
+    return origin + np.array([start, stop]) * np.exp(1j * np.radians(degrees))
+
+
+def eye(*lines, degrees=0.0, side="left", diameter=150, blur=1.0, fovea=2.6, span=6.2):
+    """A case centred on the posterior pole, whose fovea lies ``degrees`` below the disc's level."""
+    size, temporal = round(span * diameter), np.exp(1j * np.radians(degrees))
+
+    def pixels(z):
+        z = (np.conj(z) - 1.25) * temporal * diameter
+        return np.stack([z.imag, z.real * (1 if side == "left" else -1)], axis=-1) + size / 2
+
+    darkness, nearest = np.zeros((size, size)), np.full((size, size), np.inf)
+    arteries = np.zeros((size, size), bool)
+    for line in lines:
+        arc = np.append(0, np.abs(np.diff(line.corners)).cumsum())
+        along = np.arange(0, arc[-1], 0.25 / diameter)
+        points = pixels(np.interp(along, arc, line.corners))
+        near = np.zeros((size, size), np.uint8)
+        cv2.polylines(near, [points[:, ::-1].astype(np.int32)], False, 1, round(0.2 * diameter))
+        rows, columns = np.nonzero(near)
+        distance, closest = KDTree(points).query(np.column_stack([rows, columns]))
+        width = line.width * diameter * np.exp(-line.taper * along[closest])
+        height, spread = line.reflex[0], np.hypot(line.reflex[1] * width / 2.355, 0.6)
+        height *= line.reflex[1] * width / 2.355 / spread
+        profile = band(distance, width, 0.6) - height * np.exp(-0.5 * (distance / spread) ** 2)
+        darkness[rows, columns] = np.maximum(darkness[rows, columns], profile)
+        own = distance - width / 2 < nearest[rows, columns]
+        nearest[rows[own], columns[own]] = (distance - width / 2)[own]
+        arteries[rows[own], columns[own]] = line.kind == "artery"
+    image = photograph(cv2.GaussianBlur(darkness, (0, 0), (blur**2 - 0.6**2) ** 0.5))
+    case = case_of(image, nearest < 0, arteries, diameter, tuple(pixels(np.array(0j)).tolist()))
+    marked = case.record.measurements.with_fovea(tuple(pixels(np.array(fovea + 0j)).tolist()))
+    return case.noting(measurements=marked)

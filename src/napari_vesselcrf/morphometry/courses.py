@@ -8,10 +8,14 @@ import numpy as np
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.bundle import Bundle
-from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, SMOOTHING, Graph
+from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import DISC_RADIUS, radii
+from napari_vesselcrf.morphometry.stations import Stations
 from napari_vesselcrf.morphometry.tortuosity import tortuosities
 from napari_vesselcrf.morphometry.trees import Trees
+
+ROUNDING = 0.035  # DD; with less, the pixel grid adds a curvature that depends on direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,7 @@ class Courses:
     """Lengths are in pixels."""
 
     graph: Graph
+    stations: Stations
     trees: Trees
     disc_diameter: float
     disc: Disc | None
@@ -33,15 +38,14 @@ class Courses:
         """Each vessel's class."""
         return np.array([vessel.kind for vessel in self.trees.vessels], str)
 
+    def of_class(self, kind: VesselClass | None) -> Mask:
+        """Whether each vessel has this class; with none given, whether it is not excluded."""
+        return self.kinds == kind if kind else self.kinds != "excluded"
+
     @cached_property
     def segment_kinds(self) -> Array:
         """Each segment's class, and at −1 that of no segment."""
         return np.array([*self.trees.classes, "excluded"])
-
-    @cached_property
-    def segments(self) -> Array:
-        """Each point's segment."""
-        return np.repeat(self._order, self.graph.lines.counts[self._order])
 
     @cached_property
     def from_graph(self) -> Array:
@@ -55,14 +59,29 @@ class Courses:
         )
 
     @cached_property
+    def widths(self) -> Array:
+        """The calibre at each point, from the nearest station on its segment; else NaN."""
+        lines, stations = self.graph.lines, self.stations
+        widths = np.full(len(lines.points), np.nan)
+        if len(stations.points):
+            # Segments are set far apart, so that the nearest station is on a point's own.
+            places = np.arange(len(widths)) + lines.owners * 2 * len(widths)
+            measured = places[stations.points]
+            nearest = np.searchsorted((measured[1:] + measured[:-1]) / 2, places)
+            own = stations.segments[nearest] == lines.owners
+            widths[self.from_graph[own]] = stations.widths[nearest[own]]
+        return widths
+
+    @cached_property
     def shares(self) -> Array:
         """The length that each point stands for, with the junctions and ends beside it."""
         lines = self.lines
         steps = np.diff(lines.arc, prepend=0)
         steps[lines.firsts] = 0
         summed = np.bincount(self.trees.vessel_of, self.graph.lengths) if len(lines) else 0
-        gain = np.maximum(1, summed / np.maximum(lines.lengths, 1e-9))
-        return (steps + np.roll(steps, -1)) / 2 * gain[lines.owners]
+        shares = (steps + np.roll(steps, -1)) / 2
+        shares[np.array([lines.firsts, lines.lasts])] += np.maximum(0, summed - lines.lengths) / 2
+        return shares
 
     @cached_property
     def radii(self) -> Array:
@@ -76,22 +95,13 @@ class Courses:
         lines, step = self.lines, self.disc_diameter * POINT_SPACING / SKELETON_DISC
         left = np.cumsum(outside := self.radii > DISC_RADIUS)
         beyond, vessels = lines.stretches(left > (left - outside)[lines.firsts][lines.owners])
-        even = beyond.evenly_spaced(step)
-        joins = np.array([len(vessel.segments) > 1 for vessel in self.trees.vessels], bool)
-        rounded = even.smoothed(SMOOTHING / POINT_SPACING).points
-        points = np.where(joins[vessels][even.owners, None], rounded, even.points)
-        return Bundle(points, even.counts).evenly_spaced(step), vessels
+        rounded = beyond.evenly_spaced(step).smoothed(ROUNDING * SKELETON_DISC / POINT_SPACING)
+        return rounded.evenly_spaced(step), vessels
 
-    def windings(self, keep: Mask | None = None) -> tuple[Array, Array, Array]:
-        """The vessel, length and ``tortuosities`` of ``smooth``, or of its kept stretches."""
-        if keep is None:
-            return self._whole_windings
+    def windings(self, keep: Mask) -> tuple[Array, Array, Array]:
+        """The vessel, length and ``tortuosities`` of each kept stretch of ``smooth``."""
         lines, origins = self.smooth[0].stretches(keep)
         return self.smooth[1][origins], lines.lengths, tortuosities(lines, self.disc_diameter)
-
-    @cached_property
-    def _whole_windings(self) -> tuple[Array, Array, Array]:
-        return self.windings(np.ones(len(self.smooth[0].points), bool))
 
     @cached_property
     def _order(self) -> Array:

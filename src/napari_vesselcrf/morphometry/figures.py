@@ -1,4 +1,4 @@
-"""Each figure of a photograph, as a function of its ``Retina``."""
+"""A photograph's equivalents, with their errors; and which eye it shows."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,7 +8,8 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS, Equivalent, spread
-from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, Region
+from napari_vesselcrf.morphometry.network import visible_area
+from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, ZONE_C, Region
 from napari_vesselcrf.morphometry.retina import (
     NO_DISC,
     STANDARD_COUNT,
@@ -33,7 +34,11 @@ class Estimate(NamedTuple):
 def equivalent(retina: Retina, kind: VesselClass, region: Region) -> Equivalent:
     """CRAE or CRVE with the vessels behind it, however doubtful."""
     temporal = region is TEMPORAL_ZONE_B
-    found = (retina.temporal_half if temporal else retina.standard).get(kind)
+    if region is ZONE_C:
+        visible_area(retina, region)
+        found = retina.zone_c.get(kind)
+    else:
+        found = (retina.temporal_half if temporal else retina.standard).get(kind)
     count, fewest = (
         len(found.trunks) if found else 0,
         TEMPORAL_COUNT if temporal else FEWEST_VESSELS,

@@ -32,6 +32,7 @@ class Graph:
     forks: list[Fork]
     lines: Bundle  # the points of all the segments
     skeleton: Bundle  # and their pixels, at ``SKELETON_DISC``
+    frame: Frame  # of those pixels
     patches: Patches
 
     @cached_property
@@ -43,11 +44,6 @@ class Graph:
     def mask_widths(self) -> Array:
         """Of each segment."""
         return np.array([segment.mask_width for segment in self.segments])
-
-    @cached_property
-    def calibres(self) -> Array:
-        """Of each segment; NaN for one with no clean profile."""
-        return np.array([segment.calibre for segment in self.segments], float)
 
 
 def build_graph(
@@ -69,7 +65,7 @@ def build_graph(
     lines, step = Bundle(frame.to_photograph(working.points), working.counts), frame.step.mean()
     patches = Patches.of(cover, frame, working, widths, int(np.count_nonzero(vessels)))
     if not len(lines):
-        return Graph([], [], [], lines, skeleton, patches)
+        return Graph([], [], [], lines, skeleton, frame, patches)
     columns = (
         lines.split(lines.points),
         (lines.lengths + 2 * trims * step).tolist(),
@@ -77,4 +73,4 @@ def build_graph(
         lines.split(arteries.at(lines.points)),
     )
     segments = [Segment(*row, disc_diameter) for row in zip(*columns, strict=True)]
-    return Graph(segments, *find_ties(segments, vessels, disc), lines, skeleton, patches)
+    return Graph(segments, *find_ties(segments, vessels, disc), lines, skeleton, frame, patches)

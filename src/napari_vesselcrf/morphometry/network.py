@@ -16,11 +16,11 @@ BOX_SIZES = (4, 8, 16, 32, 64, 128)  # pixels of the skeleton: 1/44 to 0.73 DD
 _WINDINGS = [field.name for field in fields(Tortuosity)]
 
 
-def visible_area(retina: Retina, region: Region) -> float:
+def visible_area(retina: Retina, region: Region, least: float = LEAST_VISIBLE) -> float:
     """In pixels, if enough of the region is in view to stand for it."""
     if region is WHOLE_FIELD:
         return retina.field_area
-    if (share := retina.share_in_view(region)) < LEAST_VISIBLE:
+    if (share := retina.share_in_view(region)) < least:
         raise NotMeasured(f"only {int(100 * share)}% of {region.name} is in view")
     return share * retina.placed(region).area
 
@@ -55,9 +55,9 @@ def length_density(retina: Retina, region: Region, kind: VesselClass | None = No
 def mean_calibre(retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
     """Over the length that was measured, in pixels."""
     courses = retina.courses
-    calibres = retina.graph.calibres[courses.segments]
+    calibres = courses.widths
     counted = inside(retina, region, courses.lines.points) & ~np.isnan(calibres)
-    counted &= _classed(courses.kinds, kind)[courses.lines.owners]
+    counted &= courses.of_class(kind)[courses.lines.owners]
     if courses.shares[counted].sum() < SHORTEST_STRETCH * retina.disc_diameter:
         raise NotMeasured("too little vessel could be measured")
     return float(np.average(calibres[counted], weights=courses.shares[counted]))
@@ -66,23 +66,25 @@ def mean_calibre(retina: Retina, region: Region, kind: VesselClass | None = None
 def winding(name: str, retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
     """One field of ``Tortuosity``, as a mean over the vessels weighted by their lengths."""
     courses = retina.courses
-    keep = None if region is WHOLE_FIELD else inside(retina, region, courses.smooth[0].points)
-    vessels, lengths, table = courses.windings(keep)
+    vessels, lengths, table = retina.once(
+        ("windings", region),
+        lambda: courses.windings(inside(retina, region, courses.smooth[0].points)),
+    )
     values = table[:, _WINDINGS.index(name)]
-    counted = _classed(courses.kinds, kind)[vessels] & ~np.isnan(values)
+    counted = courses.of_class(kind)[vessels] & ~np.isnan(values)
     counted &= lengths >= SHORTEST_STRETCH * retina.disc_diameter
     if not counted.any():
         raise NotMeasured(f"no {kind or 'vessel'} is long enough")
     return float(np.average(values[counted], weights=lengths[counted]))
 
 
-def fractal_dimension(retina: Retina, kind: VesselClass | None = None) -> float:
+def fractal_dimension(retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
     """Of the skeleton."""
     skeleton = retina.graph.skeleton
-    pixels = skeleton.points.astype(int)
+    counted = inside(retina, region, retina.graph.frame.to_photograph(skeleton.points))
     if kind:
-        pixels = pixels[(retina.courses.segment_kinds == kind)[skeleton.owners]]
-    return box_dimension(pixels)
+        counted &= (retina.courses.segment_kinds == kind)[skeleton.owners]
+    return box_dimension(skeleton.points[counted].astype(int))
 
 
 def box_dimension(pixels: Array) -> float:
@@ -96,7 +98,3 @@ def box_dimension(pixels: Array) -> float:
         occupied[rows // size, columns // size] = True
         counts.append(np.count_nonzero(occupied))
     return float(-np.polyfit(np.log(BOX_SIZES), np.log(counts), 1)[0])
-
-
-def _classed(kinds: Array, kind: VesselClass | None) -> Mask:
-    return kinds == kind if kind else kinds != "excluded"

@@ -34,6 +34,11 @@ class RegionalMeasure:
     definition: str
     function: Function | None
 
+    @property
+    def title(self) -> str:
+        """For people: the name, with its unit."""
+        return self.name + (f" ({self.unit})" if self.unit else "")
+
 
 _STRETCHES = "over the stretches in the region that are at least 0.25 DD long, weighted by length"
 REGIONAL_MEASURES = (
@@ -74,7 +79,7 @@ REGIONAL_MEASURES = (
     ),
     RegionalMeasure(
         *("mean_calibre_px", "Mean calibre", "px"),
-        "The mean, along the centrelines in the region, of each segment's calibre",
+        "The mean along the centrelines in the region, each point by its nearest profile",
         network.mean_calibre,
     ),
     RegionalMeasure(

@@ -1,8 +1,10 @@
 """One photograph's traced vessels, and what measures ask of them, each worked out once."""
 
 import math
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.courses import Courses
 from napari_vesselcrf.morphometry.equivalents import Equivalent, equivalents
+from napari_vesselcrf.morphometry.forks import Forks
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import (
     POLE_OFFSET,
@@ -30,6 +33,7 @@ from napari_vesselcrf.morphometry.trunks import (
     chosen_stations,
     find_trunks,
 )
+from napari_vesselcrf.morphometry.zone_c import across_zone_c
 
 NO_DISC = "no optic disc is marked"
 STANDARD_COUNT, TEMPORAL_COUNT = 6, 2
@@ -38,6 +42,8 @@ TEMPORAL_LEAN = -0.25  # least cosine from the fovea; the arcades leave the disc
 SEEN_AT = 1.0  # DD; a vessel that is in view this far out can be measured
 LEAST_SEEN = 0.9
 LEVEL = 0.5  # least horizontal part of the way to the fovea
+
+Outcome = TypeVar("Outcome")
 
 
 class NotMeasured(Exception):
@@ -100,10 +106,14 @@ class Retina:
     @cached_property
     def standard(self) -> dict[VesselClass, Equivalent]:
         """The equivalents of the whole of zone B."""
-        unseen = 1 - self._seen.mean()
-        if unseen > 1 - LEAST_SEEN:
-            raise NotMeasured(f"{unseen:.0%} of the way round zone B is out of view")
+        unseen = self._unseen
         return equivalents(self._trunks, STANDARD_COUNT, self._blur_if_known, unseen)
+
+    @cached_property
+    def zone_c(self) -> dict[VesselClass, Equivalent]:
+        """The equivalents of the same vessels, measured all across zone C."""
+        unseen, choices = self._unseen, across_zone_c(self._trunks, self.courses)
+        return equivalents(choices, STANDARD_COUNT, self._blur_if_known, unseen)
 
     @cached_property
     def temporal_half(self) -> dict[VesselClass, Equivalent]:
@@ -122,7 +132,12 @@ class Retina:
     @cached_property
     def courses(self) -> Courses:
         """All the whole vessels, point by point."""
-        return Courses(self.graph, self.trees, self.disc_diameter, self.marked_disc)
+        return Courses(self.graph, self.stations, self.trees, self.disc_diameter, self.marked_disc)
+
+    @cached_property
+    def forks(self) -> Forks:
+        """Where vessels branch."""
+        return Forks.of(self.courses)
 
     def placed(self, region: Region) -> Placed:
         """Where a region lies. Superior is towards the top of the photograph."""
@@ -142,9 +157,15 @@ class Retina:
 
     def share_in_view(self, region: Region) -> float:
         """Of the region's area."""
-        if region not in self._shares:
-            self._shares[region] = self.placed(region).share_in(self.fov)
-        return self._shares[region]
+        if region is WHOLE_FIELD:
+            return 1.0
+        return self.once(("share", region), lambda: self.placed(region).share_in(self.fov))
+
+    def once(self, key: Hashable, work: Callable[[], Outcome]) -> Outcome:
+        """The outcome of ``work``, which is done only the first time that ``key`` is asked for."""
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
 
     @cached_property
     def field_area(self) -> int:
@@ -171,12 +192,18 @@ class Retina:
         ]
 
     @cached_property
-    def _shares(self) -> dict[Region, float]:
-        return {WHOLE_FIELD: 1.0}
+    def _known(self) -> dict[Hashable, Any]:
+        return {}
 
     @cached_property
     def _seen(self) -> Array:
         return in_view(circle(self.disc, SEEN_AT), self.fov)
+
+    @property
+    def _unseen(self) -> float:
+        if (unseen := 1 - self._seen.mean()) > 1 - LEAST_SEEN:
+            raise NotMeasured(f"{unseen:.0%} of the way round zone B is out of view")
+        return unseen
 
     @property
     def _blur_if_known(self) -> float:

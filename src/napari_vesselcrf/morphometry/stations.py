@@ -18,6 +18,7 @@ from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
 from napari_vesselcrf.morphometry.bundle import middle_means
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
+from napari_vesselcrf.morphometry.streaks import fit_streaks
 
 # Lengths are in disc diameters.
 POINT = POINT_SPACING / SKELETON_DISC
@@ -26,6 +27,8 @@ SPACING, CLOSE_SPACING = 0.3, 0.045
 CLOSELY_MEASURED = Region("around zone B", 0.7, 1.9)
 THINNEST_CLOSELY_MEASURED = 0.014
 BLUR_STATIONS, FEWEST_BLUR_STATIONS = 160, 3
+# A reflex is measured in a vessel this wide, and this many times as wide as the blur.
+THINNEST_STREAKED, SOFTEST_STREAKED = 0.035, 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Stations:
     normals: Array
     widths: Array
     errors: Array  # of each width, as a share of it
+    streaks: Array  # (stations, 2), from ``fit_streaks``; NaN where a reflex would not show
 
     def on(self, segments: Sequence[int]) -> Array:
         """The indices of those on these segments."""
@@ -53,10 +57,8 @@ def measure_stations(
 ) -> Stations:
     """Estimate the blur from the wide vessels near the disc, then fit every profile without it."""
     if not graph.segments:
-        points, numbers = np.empty((0, 2)), np.empty(0)
-        return Stations(
-            None, numbers.astype(int), numbers.astype(int), points, points, numbers, numbers
-        )
+        points, numbers, indices = np.empty((0, 2)), np.empty(0), np.empty(0, int)
+        return Stations(None, indices, indices, points, points, numbers, numbers, points)
     diameter = graph.segments[0].disc_diameter
     places, points, normals, near_disc = _stretches(graph, disc)
     owners = graph.lines.owners[places]
@@ -74,15 +76,13 @@ def measure_stations(
         optics = estimate_optics(profiles[telling[: 2 * BLUR_STATIONS : 2]], optics)
     fits = optics.fit(profiles)
     clean = (fits.misfit < WORST_MISFIT) & (np.abs(fits.offset) < 0.5 * profiles.rough_widths)
+    owners = graph.lines.owners[places]
+    calibres = middle_means(fits.width[clean], owners[clean], len(graph.segments))[owners]
+    wide = clean & (calibres > max(THINNEST_STREAKED * diameter, SOFTEST_STREAKED * optics.blur))
+    streaks = np.full((len(profiles), 2), np.nan)
+    streaks[wide] = fit_streaks(profiles[wide], fits.optics[wide])
     centres = profiles.centres + fits.offset[:, None] * profiles.normals
-    columns = (
-        graph.lines.owners[places],
-        places,
-        centres,
-        profiles.normals,
-        fits.width,
-        fits.width_error,
-    )
+    columns = (owners, places, centres, profiles.normals, fits.width, fits.width_error, streaks)
     return Stations(optics if known else None, *(column[clean] for column in columns))
 
 
