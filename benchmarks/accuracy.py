@@ -2,7 +2,7 @@
 
 python benchmarks/accuracy.py DATA [PART...] [--train] [--classes FILE]
 
-The parts are field, disc, fovea, scale, degraded, reflex, classes, gradability, clinic and
+The parts are field, disc, fovea, scale, degraded, classes, gradability, clinic and
 tortuosity; the default is all. --classes scores another class network.
 """
 
@@ -114,26 +114,6 @@ def scale() -> None:
     print("HRF F1 with the disc line 20% short, right, 20% long:", np.mean(scores, axis=0).round(4))
 
 
-def reflex() -> None:
-    counts, changes = np.zeros(6), []
-    for example in rows("HRF"):
-        image, fov, truth = example.read()
-        (path,) = (example.image.parents[1] / "published_masks").glob(f"{example.image.stem}*")
-        before, streaks = vc.read_mask(path), vc.read_mask(example.reflex) & fov
-        failures = vc.find_reflex_failures(image, before, example.disc_diameter)
-        after = vc.repair_reflex_failures(before, failures)
-        added = after & ~before
-        parts = (streaks, streaks & ~before, streaks & ~after, added, added & truth)
-        counts += [*map(np.count_nonzero, parts), len(failures)]
-        changes.append(f1_score(after & fov, truth & fov) - f1_score(before & fov, truth & fov))
-    print(
-        f"Repair all: reflex miss {counts[1] / counts[0]:.1%} to {counts[2] / counts[0]:.1%}, "
-        f"{counts[4] / counts[3]:.1%} of added pixels are vessel, F1 {np.mean(changes):+.4f} and "
-        f"falls on {sum(change < 0 for change in changes)} (worst {min(changes):+.5f}), "
-        f"{counts[5] / len(changes):.0f} failures each"
-    )
-
-
 def classes() -> None:
     models = load_models()
     if "--classes" in sys.argv:
@@ -201,6 +181,6 @@ def tortuosity() -> None:
 
 if __name__ == "__main__":
     for part in chosen(
-        field, disc, fovea, scale, degraded, reflex, classes, gradability, clinic, tortuosity
+        field, disc, fovea, scale, degraded, classes, gradability, clinic, tortuosity
     ):
         part()

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from clocks import clock
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QComboBox, QLineEdit, QTabWidget
@@ -16,40 +17,74 @@ def longest_segment(user):
     return index, segments[index].points
 
 
+def test_a_doubtful_class_is_shown_and_flipped_with_two_keys(user, tmp_path):
+    vc.write_case(tmp_path / "eye.vesselcrf", clock(h2=0.6, h12=0.6))
+    user.open(tmp_path / "eye.vesselcrf")
+    step, findings = user.panel.steps[3], user.session.findings
+    table = step.findChild(Table)
+    user.key(Qt.Key.Key_X)
+    assert not user.record.class_edits
+    assert user.message.startswith("Press N first")
+
+    user.key(Qt.Key.Key_N)
+    assert [row[0] for row in table.rows] == ["Artery at 2 o'clock", "Artery at 12 o'clock"]
+    assert user.viewer.scene.camera.center[-2:] == pytest.approx((275, 617), abs=15)
+    assert "If it is a vein, AVR becomes" in step.advice.text()
+    user.key(Qt.Key.Key_X, lambda canvas, *_: QTest.keyClicks(canvas, "xx"))
+    assert [edit.kind for edit in user.record.class_edits] == ["vein"]
+    assert table.rows[0] == ("Artery at 2 o'clock", "✓ settled")
+    assert table.selected == 1
+    user.key(Qt.Key.Key_Y)
+    assert [edit.kind for edit in user.record.class_edits] == ["vein", "artery"]
+    assert findings.measures.summary.values["veins_used"] == 5
+    assert step.done
+    user.press("Undo")
+    assert not step.done
+
+
 def test_reflex_failures_are_reviewed_with_keys_and_buttons(user, tmp_path, answer):
     user.press("Sample")
     user.press("Segment")
-    whole = user.session.case.vessels
+    whole, step = user.session.case.vessels, user.panel.steps[3]
     hollow = whole & (cv2.distanceTransform(whole.view(np.uint8), cv2.DIST_L2, 5) < 2.5)
     vc.write_mask(answer(tmp_path / "hollow.png"), hollow)
     user.press("Import mask…")
-    failures = user.session.findings.open_failures
-    assert len(failures) >= 4
-    assert [f.length for f in failures] == sorted((f.length for f in failures), reverse=True)
+    doubts = user.session.findings.checklist.open
+    first = next(row for row, doubt in enumerate(doubts) if doubt.topic == "reflex")
+    assert sum(doubt.topic == "reflex" for doubt in doubts) >= 4
 
-    user.key(Qt.Key.Key_N)
-    user.key(Qt.Key.Key_N)
-    assert user.viewer.camera.center[-2:] == pytest.approx(failures[1].centre)
+    for _ in range(first + 2):
+        user.key(Qt.Key.Key_N)
     user.key(Qt.Key.Key_N, modifier=Qt.KeyboardModifier.ShiftModifier)
-    assert user.viewer.camera.center[-2:] == pytest.approx(failures[0].centre)
-    user.key(Qt.Key.Key_H, QTest.keyPress)
-    assert not user.layer("Vessels").visible
-    user.key(Qt.Key.Key_H, QTest.keyRelease)
+    assert user.viewer.scene.camera.center[-2:] == pytest.approx(doubts[first].point)
     assert user.layer("Vessels").visible
-
-    user.press("Repair")
+    user.press("Repair (X)")
     np.testing.assert_array_equal(
-        user.layer("Vessels").data, vc.repair_reflex_failures(hollow, failures[:1])
+        user.layer("Vessels").data, vc.repair_reflex_failures(hollow, [doubts[first].remedy])
     )
-    user.press("Dismiss")
-    assert user.panel.steps[3].advice.text().startswith("2 of ")
+    assert step.findChild(Table).rows[first][1] == "✓ settled"
     expected = user.layer("Vessels").data | user.layer("Repair preview").data
-    user.press("Repair all")
+    user.press("Repair all reflex failures")
     np.testing.assert_array_equal(user.layer("Vessels").data, expected)
-    for _ in range(3):
+    for _ in range(2):
         user.press("Undo")
     np.testing.assert_array_equal(user.layer("Vessels").data, hollow)
-    assert len(user.session.findings.open_failures) == len(failures)
+
+
+@pytest.mark.parametrize("model", ["network", "paper"])
+def test_the_central_reflex_is_a_layer_with_either_model(user, model):
+    user.press("Sample")
+    user.press("3  Segment")
+    user.choose_model(model)
+    user.press("Segment")
+    user.press("4  Review")
+    user.press("Reflex")
+    layer = user.layer("Central reflex")
+    assert layer.visible
+    assert layer.data.sum() > 100
+    assert user.session.case.vessels[layer.data > 0].mean() > 0.8
+    user.press("Reflex")
+    assert user.layer("Central reflex") is None
 
 
 def test_strokes_and_paint_survive_another_model_and_other_measurements(segmented):
@@ -85,7 +120,7 @@ def test_profiles_and_comparisons(segmented, fundus, result):
     segmented.press("4  Review")
     segmented.press("Profile")
     segmented.drag((200, 120), (200, 220))
-    curve = segmented.panel.steps[3]._section.chart().panes[1].lines[0].get_ydata()
+    curve = segmented.panel.steps[3]._tools.section.chart().panes[1].lines[0].get_ydata()
     assert curve.mean() == pytest.approx(fundus[200, 120:220, 1].mean(), abs=2)
     segmented.press("Compare with another result")
     assert segmented.panel.steps[3].findChild(QComboBox).currentText() == "paper"

@@ -1,10 +1,8 @@
-"""Corners are x + iy in disc diameters, and the disc is at pixel (400, 400)."""
-
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from phantoms import drawn_vessels
+from clocks import clock
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.disc import Disc
@@ -12,20 +10,6 @@ from napari_vesselcrf.case.decisions import decided, open_doubts
 from napari_vesselcrf.review.checklist import Checklist
 from napari_vesselcrf.review.doubts import doubt_of, headline
 from napari_vesselcrf.review.prompts import prompt_for
-
-WIDTHS = [12, 15, 11, 14, 10, 13, 9, 12, 8, 11, 7, 10]  # artery, vein, artery…
-
-
-def ray(hour, start=0.5, end=1.9):
-    return np.multiply([start, end], np.exp(1j * np.pi * (hour - 3) / 6))
-
-
-def clock(**evidence):
-    """A vessel at each hour from 1 to 12; ``h2=0.5`` sets the artery log-odds of one."""
-    return drawn_vessels(*(
-        (ray(hour), width, evidence.get(f"h{hour}", 9 if hour % 2 else -9))
-        for hour, width in enumerate(WIDTHS, 1)
-    ))  # fmt: skip
 
 
 def titles(measures):

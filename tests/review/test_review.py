@@ -2,9 +2,17 @@ import cv2
 import numpy as np
 import pytest
 from phantoms import across, band, photograph, streak
+from scipy import ndimage
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.core.metrics import f1_score
+from napari_vesselcrf.model.file import load_models
+from napari_vesselcrf.model.roles import Unary
+from napari_vesselcrf.model.view import View
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
+from napari_vesselcrf.review.reflex import failures_in
+from napari_vesselcrf.review.streaks import find_streaks, guide_belief
 from napari_vesselcrf.review.strokes import stroke_corrections
 
 DISC = 380
@@ -68,3 +76,48 @@ def test_a_rough_stroke_removes_a_false_vessel_and_spares_its_neighbour():
     np.testing.assert_array_equal(corrections.applied_to(mask)[155:345], true[155:345])
     wider = np.abs(distance) < 7  # as another model might draw it
     assert not corrections.applied_to(wider)[155:345].any()
+
+
+def test_a_stroke_on_a_faint_vessel_stays_thin_and_runs_on_where_the_model_sees_a_trace():
+    distance, rows = across(500, 0)[0], np.arange(500)[:, None]
+    texture = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 1, (500, 500)), (0, 0), 8)
+    image = photograph(0.1 * band(distance, 4) + band(distance - 150, 20) + texture)
+    mask, fov = np.abs(distance - 150) < 10, np.ones((500, 500), bool)
+    view = View.of_field(image, fov, 0.5)
+    score = view.frame.image((-6 + 4.5 * band(distance, 6) * (rows < 400)).astype(np.float32))
+    stroke = rough_stroke(4)[:12]
+    alone, followed = (
+        stroke_corrections(image, fov, mask, DISC, stroke, is_vessel=True, belief=belief)
+        .applied_to(mask)[:, 200:300]
+        .sum(axis=1)
+        for belief in (None, (view, Unary(score, score)))
+    )
+    assert alone[160:220].all()
+    assert not alone[260:].any()
+    assert followed[30:380].all()
+    assert not followed[430:].any()
+    assert np.median(followed[30:380]) <= 7
+
+
+def test_an_artery_beside_a_vein_is_no_reflex():
+    distance = across(500, 0)[0]
+    image = photograph(band(distance, 20, 1.5) - 0.55 * streak(distance, 20))
+    fov, hollow = np.ones((500, 500), bool), np.abs(np.abs(distance) - 6.5) < 3.5
+    belief = guide_belief(image, fov, DISC, load_models().guide)
+    one, two = (
+        failures_in(find_streaks(*belief, fov, ArteryMap.of(Frame.around(fov, 1), odds)), hollow)
+        for odds in (np.full((500, 500), 4.0), 4 * np.sign(distance))
+    )
+    assert one
+    assert not two
+
+
+def test_a_repair_leaves_no_specks():
+    distance, along = across(500, 35)[0], across(500, 125)[0]
+    image = photograph(band(distance, 20, 1.5) - 0.55 * streak(distance, 20))
+    pitted = cv2.blur(np.random.default_rng(0).random((500, 500)), (3, 3)) < 0.42
+    lost = (np.abs(along) < 60) & ((np.abs(distance) < 3) | (pitted & (np.abs(distance) < 9)))
+    mask = (np.abs(distance) < 10) & ~lost
+    repaired = vc.repair_reflex_failures(mask, vc.find_reflex_failures(image, mask, DISC))
+    assert ndimage.label(repaired)[1] == 1
+    assert ndimage.label(~repaired)[1] == 2

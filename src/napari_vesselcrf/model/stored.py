@@ -1,12 +1,14 @@
 """What every model that lives in a file has."""
 
 import hashlib
+from functools import lru_cache
 
 from pydantic import Field
 
 from napari_vesselcrf.core.values import Frozen
 
 
+@lru_cache(maxsize=8)
 def identity_of(name: str, content: bytes) -> str:
     """A name for people, and a digest that changes whenever ``content`` does."""
     return f"{name} {hashlib.sha256(content).hexdigest()[:12]}"

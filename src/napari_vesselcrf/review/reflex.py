@@ -7,21 +7,25 @@ from typing import Literal
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
 from napari_vesselcrf.anatomy.lines import Line, Point, as_line
 from napari_vesselcrf.anatomy.measurements import check_disc, check_length
 from napari_vesselcrf.anatomy.proposal import propose
-from napari_vesselcrf.core.arrays import Array, Mask, dilate, sample, window_around
+from napari_vesselcrf.core.arrays import Array, Mask, Window, dilate, disk, sample, window_around
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import as_mask, as_rgb
 from napari_vesselcrf.model.file import load_models
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.review.corrections import Corrections
-from napari_vesselcrf.review.streaks import POSSIBLE_VESSEL, Streaks, find_streaks
+from napari_vesselcrf.review.streaks import POSSIBLE_VESSEL, Streaks, find_streaks, guide_belief
 
-SHORTEST = 6  # working pixels of streak
+SHORTEST = 4  # working pixels of streak
 SHORTEST_DOUBTFUL = 8
 FILL_ABOVE = 2.0  # log-odds; a repair should add only what is nearly certain
+FILL_REACH = 4  # working pixels past the streak and the vessel's half width
+CONTEXT = 16
 
 Kind = Literal["hollow", "split", "dropped"]
 
@@ -69,7 +73,9 @@ def find_reflex_failures(
         disc_diameter = propose(image, fov, models).disc_diameter
     check_length(disc_diameter, "disc diameter")
     check_disc(min(disc_diameter, fov_width(fov)), fov_width(fov))  # a crop may be smaller
-    return failures_in(find_streaks(image, fov, disc_diameter, models.guide), mask)
+    arteries = ArteryMap.predicted(image, fov, disc_diameter, models.classes)
+    belief = guide_belief(image, fov, disc_diameter, models.guide)
+    return failures_in(find_streaks(*belief, fov, arteries), mask)
 
 
 def repair_reflex_failures(vessels: ArrayLike, failures: Iterable[ReflexFailure]) -> Mask:
@@ -116,17 +122,8 @@ def failures_in(streaks: Streaks, vessels: Mask) -> list[ReflexFailure]:
 
 def _failure(streaks: Streaks, vessels: Mask, members: Array, flanks_found: Array) -> ReflexFailure:
     frame, points = streaks.frame, streaks.points[members]
-    corners = frame.to_photograph(np.array([points.min(0) - 9, points.max(0) + 9]))
-    window = window_around(corners[0], corners[1], vessels.shape)
-    grid = frame.to_working(np.moveaxis(np.mgrid[window], 0, -1))
-    origin = points.min(0) - 12
-    away = np.ones(np.ptp(points, axis=0) + 25, np.uint8)
-    away[tuple((points - origin).T)] = 0
-    distance = sample(cv2.distanceTransform(away, cv2.DIST_L2, 5), grid - origin)
-    score, flank = sample(streaks.score, grid), float(np.median(streaks.flank[members]))
-    between = (distance < 1.5) & (score > POSSIBLE_VESSEL)
-    fill = (between | ((distance < 2 * flank + 1) & (score > FILL_ABOVE))) & streaks.fov[window]
-    fill &= ~vessels[window]
+    flank = float(np.median(streaks.flank[members]))
+    window, fill = _fill(streaks, vessels, points, flank)
     middle = members[np.linalg.norm(points - points.mean(0), axis=1).argmin()]
     span = np.outer([-1, 1], streaks.normals[middle]) * (2.5 * flank + 6)
     row, column = frame.to_photograph(streaks.points[middle]).tolist()
@@ -142,3 +139,23 @@ def _failure(streaks: Streaks, vessels: Mask, members: Array, flanks_found: Arra
         repair=Corrections.within(window, vessels.shape, fill, np.zeros_like(fill)),
         shape=vessels.shape,
     )
+
+
+def _fill(streaks: Streaks, vessels: Mask, points: Array, flank: float) -> tuple[Window, Mask]:
+    """The missing part of the vessel along a run of streak, with no holes and no loose specks."""
+    frame, origin = streaks.frame, points.min(0) - CONTEXT
+    window = window_around(
+        *frame.to_photograph(np.array([origin, points.max(0) + CONTEXT])), vessels.shape
+    )
+    grid = frame.to_working(np.moveaxis(np.mgrid[window], 0, -1))
+    away = np.ones(np.ptp(points, axis=0) + 2 * CONTEXT + 1, np.uint8)
+    away[tuple((points - origin).T)] = 0
+    distance = sample(cv2.distanceTransform(away, cv2.DIST_L2, 5), grid - origin)
+    score, found = sample(streaks.score, grid), vessels[window]
+    streak = (distance < 1.5) & (score > POSSIBLE_VESSEL)
+    whole = found | streak | ((distance < 2 * flank + FILL_REACH) & (score > FILL_ABOVE))
+    slits = cv2.morphologyEx(whole.view(np.uint8), cv2.MORPH_CLOSE, disk(round(frame.step[0])))
+    whole |= (slits.view(bool) | ndimage.binary_fill_holes(whole)) & (score > 0)
+    missing = whole & ~found & streaks.fov[window]
+    pieces = cv2.connectedComponents(missing.view(np.uint8))[1]
+    return window, missing & np.isin(pieces, pieces[distance < flank + 1])

@@ -1,20 +1,23 @@
 """Where a photograph shows a central reflex: a bright ridge between two flanks of one vessel."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, disk, sample
 from napari_vesselcrf.core.frame import Frame
-from napari_vesselcrf.model.roles import GuideModel
+from napari_vesselcrf.model.roles import GuideModel, Unary
 from napari_vesselcrf.model.view import View
+from napari_vesselcrf.morphometry.artery_map import ArteryMap
 
 # Lengths are in the guide's working pixels, and contrast in its units.
 HEIGHT = 0.12
 FLANK_DISTANCES = np.array([1.5, 2.5, 3.5, 4.5])
 WIDEST = 6  # half the width of a large artery
 SURE_VESSEL, POSSIBLE_VESSEL = 2.0, -1.0  # log-odds
+PLAIN_CLASS = 0.5  # log-odds of artery or of vein
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +32,25 @@ class Streaks:
     flank: Array  # distance from each point to its flanks
     certain: Array  # whether the network sees one vessel there; if not, only the profile does
 
+    @cached_property
+    def labels(self) -> Array:
+        """1 on the central reflex and 0 elsewhere, at the photograph's size."""
+        plane = np.zeros(self.frame.shape, np.uint8)
+        plane[tuple(self.points[self.certain].T)] = 255
+        return (self.frame.restore(plane) > 100).view(np.uint8)
 
-def find_streaks(image: Rgb, fov: Mask, disc_diameter: float, guide: GuideModel) -> Streaks:
-    """Every ridge that is, or may be, a central reflex."""
+
+def guide_belief(
+    image: Rgb, fov: Mask, disc_diameter: float, guide: GuideModel
+) -> tuple[View, Unary]:
+    """What the guide sees of the whole field."""
     view = View.of_field(image, fov, guide.working_disc / disc_diameter)
-    frame, field, unary = view.frame, view.fov, guide.unary(view)
+    return view, guide.unary(view)
+
+
+def find_streaks(view: View, unary: Unary, fov: Mask, arteries: ArteryMap) -> Streaks:
+    """Every ridge that is, or may be, a central reflex, from a ``guide_belief``."""
+    frame, field = view.frame, view.fov
     score, darkness = unary.score, cv2.GaussianBlur(unary.pairwise_feature, (0, 0), 0.7)
     height = cv2.morphologyEx(darkness, cv2.MORPH_BLACKHAT, disk(4))
     points = np.argwhere((height > HEIGHT) & (score > POSSIBLE_VESSEL) & field)
@@ -59,7 +76,8 @@ def find_streaks(image: Rgb, fov: Mask, disc_diameter: float, guide: GuideModel)
     beyond = sample(darkness, here + normals[:, None] * [[WIDEST], [-WIDEST]]).min(axis=1)
     crest = sample(darkness, here + normals[:, None] * [[1.5], [0.7], [0], [-0.7], [-1.5]])
     shallow = crest.min(axis=1) > 0.3 * depth
-    single = (depth - centre > HEIGHT) & (shallow | (beyond < 0.5 * depth))
+    narrow = (beyond < 0.5 * depth) & (flank < FLANK_DISTANCES[-1])
+    single = (depth - centre > HEIGHT) & (shallow | narrow)
     # The gap at a fork opens out, whereas a reflex runs on both ways.
     ahead = here + normals[:, None, ::-1] * [[6, -6], [-6, 6]]
     # Between two vessels the network's belief dips; along a reflex it peaks.
@@ -68,6 +86,10 @@ def find_streaks(image: Rgb, fov: Mask, disc_diameter: float, guide: GuideModel)
     certain &= (sample(score, ahead).min(axis=1) > 0) & (rise(score, ahead).max(axis=1) < 0.5)
     # The network's own failures are where it is unsure, and there only the profile can tell.
     plausible = shallow & (rise(darkness, ahead).min(axis=1) > 0.5 * (depth - centre)) & (dip < 1.5)
+    # Vessels that run side by side are nearly always an artery and a vein.
+    sides = frame.to_photograph(here + normals[:, None] * (flank[:, None, None] + 1) * [[1], [-1]])
+    classes = np.sort(arteries.at(sides.reshape(-1, 2)).reshape(-1, 2))
+    single &= (classes[:, 0] > -PLAIN_CLASS) | (classes[:, 1] < PLAIN_CLASS)
     kept = single & (certain | plausible)
     return Streaks(frame, fov, score, points[kept], normals[kept], flank[kept], certain[kept])
 

@@ -1,196 +1,179 @@
-"""Step 4: go through the central-reflex failures, and correct anything else."""
+"""Step 4: go through the doubts, and correct anything else."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Literal
+from functools import partial, reduce
 
 import numpy as np
-from napari.layers import Points
+from qtpy.QtCore import Signal
 
-from napari_vesselcrf.anatomy.lines import as_line, check_inside
-from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.case.case import Case
+from napari_vesselcrf.case.decisions import decided
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.gui.overlays.masks import LabelOverlay
-from napari_vesselcrf.gui.plots import CrossSection
+from napari_vesselcrf.export.headline import headline
+from napari_vesselcrf.gui.overlays.classes import ClassLines
+from napari_vesselcrf.gui.overlays.doubts import DOUBTS, PREVIEW, DoubtMarks
 from napari_vesselcrf.gui.steps.compare import Comparison
+from napari_vesselcrf.gui.steps.mending import REFLEX, MaskTools
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
-from napari_vesselcrf.gui.widgets import Fold, Lazy, Table, row
-from napari_vesselcrf.review.corrections import Corrections
-from napari_vesselcrf.review.decisions import Decision
-from napari_vesselcrf.review.reflex import ReflexFailure, repairs
+from napari_vesselcrf.gui.widgets import Fold, Table, row, sentence
+from napari_vesselcrf.review.doubts import Doubt
+from napari_vesselcrf.review.reflex import ReflexFailure
 
-MARKS, PREVIEW = "Reflex failures", "Repair preview"
+CLASSES = "Classes under review"
+# The least of the photograph that is shown around a doubt, in DD. A class needs its neighbours.
+SPANS = {"reflex": 0.8, "gap": 1.5, "class": 2.6, "unmeasured": 1.5, "disc": 2.5}
 
 
 class ReviewStep(Step):
-    """The list of failures, and the correcting tools."""
+    """The list of doubts, and the correcting tools."""
 
     TITLE = "4  Review"
-    LAYERS = (VESSELS, MARKS, PREVIEW)
+    LAYERS = (CLASSES, DOUBTS, REFLEX)
+    disc_refused = Signal()  # the disc is to be drawn again
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self._failures: list[ReflexFailure] = []
-        self._index: int | None = None
-        self._preview = LabelOverlay(self.canvas, PREVIEW, {1: "#ff00ff"}, 0.8)
-        self._table = Table(("Failure", "Vessel is", "Length (px)"), 104, self._go)
-        self._section = Lazy(CrossSection)
-        self._comparison = Comparison(bench)
+        self._findings = self.session.findings
+        self._row: int | None = None
+        self._moving_on = False  # to the next doubt, once the last decision has taken effect
+        self._classes, self._marks = ClassLines(self.canvas, CLASSES), DoubtMarks(self.canvas)
+        self._figure = sentence()
+        self._figure.setObjectName("headline")
+        self._table = Table(("Doubt", "If changed"), 64, self._go)
+        self._keep = bench.button("", partial(self._decide, remedied=False))
+        self._remedy = bench.button("", partial(self._decide, remedied=True))
+        self._answers = row(self._keep, self._remedy)
+        self._repair_all = bench.button("Repair all reflex failures", self._repair_every_reflex)
+        self._tools = MaskTools(bench, partial(self._show_mask, True))
         self.assemble(
-            bench.button("Next failure (N)", self.next),
+            bench.button("Next doubt (N)", self.next, "Shift+N goes back"),
+            self._answers,
+            self._figure,
             self._table,
-            self._section,
-            row(
-                bench.button("Previous", self.previous, "Shift+N"),
-                bench.button("Repair", lambda: self._decide("repaired", self._current())),
-                bench.button("Dismiss", lambda: self._decide("dismissed", self._current())),
-                bench.button("Repair all", lambda: self._decide("repaired", self._failures)),
-            ),
-            row(
-                bench.tool(
-                    "Vessel", lambda: self._stroke_tool(True), "Drag roughly along a missed vessel."
-                ),
-                bench.tool(
-                    "Not vessel",
-                    lambda: self._stroke_tool(False),
-                    "Drag along what is wrongly marked.",
-                ),
-                bench.tool(
-                    "Brush",
-                    lambda: self._paint("paint"),
-                    "Paint vessel pixels; [ and ] set the size.",
-                ),
-                bench.tool(
-                    "Eraser",
-                    lambda: self._paint("erase"),
-                    "Erase vessel pixels; [ and ] set the size.",
-                ),
-                bench.tool(
-                    "Profile", self._profile_tool, "Drag a line to see the profile along it."
-                ),
-            ),
-            Fold("Compare with another result", self._comparison),
+            self._repair_all,
+            self._tools,
+            Fold("Compare with another result", Comparison(bench)),
         )
-        self.session.findings.searched.connect(self.refresh_if_active)
+        self._findings.measured.connect(self._show_measures)
+        self._findings.searched.connect(self.refresh_if_active)
         self.session.opened.connect(self._forget)
 
     def shortcuts(self) -> dict[str, Callable[[], object]]:
-        """Forward and back."""
-        return {"N": self.next, "Shift-N": self.previous}
+        """Forward, back, and the two answers."""
+        return {
+            "N": self.next,
+            "Shift-N": partial(self.next, -1),
+            "Y": partial(self._decide, remedied=False),
+            "X": partial(self._decide, remedied=True),
+        }
+
+    @property
+    def done(self) -> bool:
+        """Once no doubt is open."""
+        return self._findings.is_searched and not self._findings.checklist.open
+
+    @property
+    def current(self) -> Doubt | None:
+        """The open doubt that is on show."""
+        items = self._findings.checklist.items
+        if self._row is None or self._row >= len(items) or not items[self._row].is_open:
+            return None
+        return items[self._row].doubt
 
     def refresh(self) -> None:
-        """List the failures that are still open."""
-        case, failures = self.session.case, self.session.findings.open_failures
-        unchanged = failures == self._failures and (
-            not failures or self.canvas.get(PREVIEW) is not None
-        )
-        self._failures = failures or []
-        if case is None or case.segmented is None:
-            self.advice.setText("Press Segment first.")
-        elif failures is None:
-            self.advice.setText("Looking for central-reflex failures…")
+        """Show the list, and ask about the current doubt."""
+        checklist, prompts = self._findings.checklist, self._findings.prompts
+        if self._moving_on and self._findings.is_searched:
+            self._moving_on = False
+            self._go(checklist.next_open(self._row))
+            return
+        self._table.show_rows([
+            (prompts[doubt].title, prompts[doubt].effect if is_open else "✓ settled")
+            for doubt, is_open in checklist.items
+        ])  # fmt: skip
+        self._table.setVisible(bool(checklist.items))
+        self._repair_all.setVisible(sum(d.topic == "reflex" for d in checklist.open) > 1)
+        self._answers.setVisible(self.current is not None)
+        if self.current and self._row is not None:
+            self._table.select(self._row)
+            self._keep.setText(f"{prompts[self.current].keep} (Y)")
+            self._remedy.setText(f"{prompts[self.current].remedy} (X)")
         else:
-            reviewed = len(case.record.decisions)
-            count = f"{reviewed} of {reviewed + len(failures)} reflex failures reviewed."
-            next_step = (
-                "Magenta is what Repair adds." if failures else "Correct anything else below."
-            )
-            count = count if reviewed or failures else "No reflex failures were found."
-            self.advice.setText(f"{count} {next_step} Hold H to hide the overlay.")
-        self._table.setVisible(bool(failures))
-        if not unchanged:
-            self._table.show_rows(
-                [(i + 1, f.kind, round(f.length)) for i, f in enumerate(self._failures)]
-            )
-            self._mark()
-        if self._index is not None and self._failures:
-            self._index = min(self._index, len(self._failures) - 1)
-            self._table.select(self._index)
+            self._table.clearSelection()
+        self.advice.setText(self._advice())
+        self._show_measures()
+        self._marks.show(checklist.open, self.current)
+        self._tools.refresh()
 
-    def next(self) -> None:
-        """Go to the next failure."""
-        self._step(1)
-
-    def previous(self) -> None:
-        """Go to the previous failure."""
-        self._step(-1)
-
-    def _step(self, direction: int) -> None:
+    def next(self, direction: int = 1) -> None:
+        """Go to the next open doubt."""
         self.session.require(segmented=True)
         if not self.active:
             self.enter()
-        if self._failures:
-            start = min(direction, 0) if self._index is None else self._index + direction
-            self._go(start % len(self._failures))
+        self._moving_on = not self._findings.is_searched
+        if not self._moving_on:
+            self._go(self._findings.checklist.next_open(self._row, direction))
 
-    def _go(self, index: int) -> None:
-        case, failure = self.session.require(), self._failures[index]
-        self._index = index
-        self._table.select(index)
-        span = max(1.5 * failure.length, 0.8 * case.record.measurements.disc_diameter)
-        self.canvas.zoom_to(failure.centre, span)
-        self._section.chart().show_line(case.photograph.pixels, case.vessels, failure.across)
+    def _advice(self) -> str:
+        case, findings = self.session.case, self._findings
+        if case is None or case.segmented is None:
+            return "Press Segment first."
+        if self.current:
+            return findings.prompts[self.current].question
+        if not findings.is_searched:
+            return "Looking for doubts…"
+        if count := len(findings.checklist.open):
+            return f"{count} to check. Press N to go to the one that matters most."
+        return "Nothing is left in doubt. Arteries are red and veins blue."
 
-    def _current(self) -> list[ReflexFailure]:
-        if self._index is None and self._failures:
-            raise VesselError("Press Next failure first, to see the one that you are deciding on.")
-        return self._failures[self._index or 0 :][:1]
+    def _show_measures(self) -> None:
+        if self.active:
+            measures = self._findings.measures
+            figures, remark = headline(measures.summary) if measures else ([], "")
+            self._figure.setText(" ".join(figures[0]) if figures else remark)
+            self._classes.show(measures)
 
-    def _decide(
-        self, action: Literal["repaired", "dismissed"], failures: list[ReflexFailure]
-    ) -> None:
-        case = self.session.require(segmented=True)
-        if not failures:
-            raise VesselError("There is no failure to review.")
-        decisions = (Decision(point=failure.centre, action=action) for failure in failures)
-        case = case.noting(decisions=(*case.record.decisions, *decisions))
-        if action == "repaired":
-            # What a person has erased stays erased.
-            added = np.setdiff1d(repairs(failures).vessel, case.corrections.background)
-            case = case.corrected(Corrections(vessel=added))
-        self.session.commit(case)
-        if self._failures and self._index is not None:
-            self._go(self._index)
+    def _go(self, row: int | None) -> None:
+        self._row = row
+        self.bench.put_tools_down()
+        self._tools.section.hide()
+        items = self._findings.checklist.items
+        doubt = None if row is None else items[row].doubt
+        self._show_mask(doubt is not None and doubt.topic in ("reflex", "gap"))
+        if doubt is None:
+            self.canvas.fit()
         else:
-            self._forget()
+            least = SPANS[doubt.topic] * self.session.require().record.measurements.disc_diameter
+            self.canvas.zoom_to(doubt.point, max(1.5 * np.ptp(doubt.outline, axis=0).max(), least))
+            if isinstance(doubt.remedy, ReflexFailure):
+                self._tools.show_section(doubt.remedy.across)
+        self.refresh()
+
+    def _show_mask(self, shown: bool) -> None:
+        """The mask and the classes would hide one another."""
+        for role, wanted in ((VESSELS, shown), (PREVIEW, shown), (CLASSES, not shown)):
+            self.canvas.set_shown(role, wanted)
+
+    def _decide(self, *, remedied: bool) -> None:
+        case, doubt = self.session.require(segmented=True), self.current
+        if self._moving_on or not self._findings.is_searched:
+            return  # a quick second key must not decide what nobody has seen
+        if doubt is None or not self.active:
+            raise VesselError("Press N first, to see the doubt that you are deciding on.")
+        if remedied and doubt.topic == "disc" and case.record.measurements.disc:
+            self.disc_refused.emit()
+        else:
+            self._commit(decided(case, doubt, remedied=remedied))
+
+    def _repair_every_reflex(self) -> None:
+        if self._findings.is_searched:
+            failures = [d for d in self._findings.checklist.open if d.topic == "reflex"]
+            self._commit(reduce(partial(decided, remedied=True), failures, self.session.require()))
+
+    def _commit(self, case: Case) -> None:
+        self.session.commit(case)
+        self._moving_on = True
 
     def _forget(self) -> None:
-        self._index = None
-        self._section.hide()
-
-    def _mark(self) -> None:
-        if not self._failures:
-            self.canvas.put_away(MARKS)
-            self._preview.show(None)
-            return
-        case = self.session.require()
-        self._preview.show(
-            repairs(self._failures).applied_to(np.zeros_like(case.fov)).view(np.uint8)
-        )
-        marks = self.canvas.layer(MARKS, lambda: Points(ndim=2, name=MARKS))
-        marks.data = np.array([failure.centre for failure in self._failures])
-        marks.size = case.record.measurements.disc_diameter / 4
-        marks.face_color, marks.border_color, marks.border_width = "transparent", "yellow", 0.04
-        marks.selected_data, marks.editable = set(), False
-
-    def _width(self) -> float:
-        return self.session.require(segmented=True).record.measurements.disc_diameter / 100
-
-    def _stroke_tool(self, is_vessel: bool) -> None:
-        colour = "#00ff66" if is_vessel else "#ff1744"
-        apply = partial(self.session.stroke, is_vessel=is_vessel)
-        self.bench.pen.pick_up("add_path", colour, self._width(), apply)
-
-    def _paint(self, mode: str) -> None:
-        size = max(1, round(2 * self._width()))
-        self.session.changed.emit()  # brings the layer back if it was deleted
-        self.canvas.get(VESSELS).brush_size = size
-        self.canvas.use(VESSELS, mode)
-
-    def _profile_tool(self) -> None:
-        def show(points: Array) -> None:
-            case, line = self.session.require(), as_line(points[[0, -1]])
-            check_inside(line, case.fov.shape)
-            self._section.chart().show_line(case.photograph.pixels, case.vessels, line)
-
-        self.bench.pen.pick_up("add_line", "yellow", self._width() / 2, show)
+        self._row, self._moving_on = None, False
+        self._tools.section.hide()

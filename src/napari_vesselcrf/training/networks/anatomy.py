@@ -40,6 +40,7 @@ class AnatomyCourse(Course[AnatomyNetwork]):
     """Few photographs have both a disc and a fovea, so the teacher supplies the other."""
 
     outputs = 3
+    is_quantised = False  # it is quick as it is, and the disc sets every zone
 
     def __init__(self, name: str) -> None:
         self._name, self._photograph = name, cache(_photograph)

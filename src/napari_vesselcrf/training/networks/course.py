@@ -7,6 +7,7 @@ photographs are held back until the settings have been chosen on them.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -20,11 +21,13 @@ from napari_vesselcrf.model.networks import Network
 from napari_vesselcrf.training.examples import Example, hold_back
 from napari_vesselcrf.training.networks.batches import Batch
 from napari_vesselcrf.training.networks.descent import Descent
-from napari_vesselcrf.training.networks.unet import UNet, to_onnx
+from napari_vesselcrf.training.networks.quantising import quantised
+from napari_vesselcrf.training.networks.unet import UNet, described, to_onnx
 
 Trained = TypeVar("Trained", bound=Network)
 Log = Callable[[str], None]
 STAGE_ENDS = (0.35, 0.6, 0.85)  # shares of the steps; after the last, nothing is held back
+QUANTISING_BATCHES = 12
 
 
 class Course(ABC, Generic[Trained]):
@@ -32,6 +35,7 @@ class Course(ABC, Generic[Trained]):
 
     outputs = 1
     rate = 4e-3
+    is_quantised = True
 
     @abstractmethod
     def is_labelled(self, example: Example) -> bool:
@@ -97,7 +101,11 @@ def train_course(
             descent.save()
     descend(steps, labelled)
     settings = descent.notes[f"settings at {STAGE_ENDS[-1]}"].decode()
-    graph = to_onnx(descent.average, course.outputs, settings)
+    graph = to_onnx(descent.average, course.outputs)
+    if course.is_quantised:
+        typical = islice(course.batches(rng, labelled, (), None), QUANTISING_BATCHES)
+        graph = quantised(graph, (batch.inputs.numpy() for batch in typical))
+    graph = described(graph, settings)
     return course.draft(graph, stride).with_settings(settings)
 
 

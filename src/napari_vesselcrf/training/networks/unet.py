@@ -96,8 +96,8 @@ def folded(network: UNet) -> UNet:
     return network
 
 
-def to_onnx(network: UNet, outputs: int, description: str = "") -> bytes:
-    """The first ``outputs`` of the network, with ``description`` in the file's metadata."""
+def to_onnx(network: UNet, outputs: int) -> bytes:
+    """The first ``outputs`` of the network."""
     network = folded(network).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     for weights in network.head.parameters():
         weights.data = weights.data[: 4 * outputs]
@@ -113,7 +113,7 @@ def to_onnx(network: UNet, outputs: int, description: str = "") -> bytes:
             output_names=["logits"],
             dynamic_axes={"image": {2: "height", 3: "width"}},
         )
-    return described(stream.getvalue(), description)
+    return stream.getvalue()
 
 
 def described(graph: bytes, description: str) -> bytes:
@@ -128,6 +128,7 @@ def from_onnx(graph: bytes) -> UNet:
     weights = {
         tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(graph).graph.initializer
+        if tensor.name.endswith((".weight", ".bias"))
     }
     levels = sum(name.endswith(".0.conv.weight") and name.startswith("down") for name in weights)
     entries = [weights[f"down.{level}.0.conv.weight"].shape for level in range(levels)]
