@@ -57,6 +57,25 @@ class Candidates:
         drawn = [_draw(rng, t, self.count, self.blur, self.unseen) for t in self.choices if t]
         return {kind: np.concatenate([each[kind] for each in drawn]) for kind in KINDS}
 
+    @property
+    def main_doubt(self) -> str:
+        """What widens the error bars most, for a person."""
+        settled = self.supposing(lambda trunk: replace(trunk, probability=1.0))
+        one_choice = replace(settled, choices=settled.choices[:1])
+        every, but_classes, but_choices = (c._variance for c in (self, settled, one_choice))
+        shares = {
+            "check the vessels' classes": every - but_classes,
+            "a wide vessel forks, or turns away, at the limit of what counts": (
+                but_classes - but_choices
+            ),
+            "the vessels are too few, or too indistinct": but_choices,
+        }
+        return max(shares, key=lambda reason: shares[reason])
+
+    @property
+    def _variance(self) -> float:
+        return float(np.nansum([(spread(1, self.draws[k] / self.value(k))) ** 2 for k in KINDS]))
+
     def supposing(self, change: Callable[[Trunk], Trunk]) -> Self:
         """With ``change`` made to every trunk; it must keep their widths."""
         return replace(self, choices=[list(map(change, trunks)) for trunks in self.choices])

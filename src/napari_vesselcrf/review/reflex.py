@@ -144,9 +144,8 @@ def _failure(streaks: Streaks, vessels: Mask, members: Array, flanks_found: Arra
 def _fill(streaks: Streaks, vessels: Mask, points: Array, flank: float) -> tuple[Window, Mask]:
     """The missing part of the vessel along a run of streak, with no holes and no loose specks."""
     frame, origin = streaks.frame, points.min(0) - CONTEXT
-    window = window_around(
-        *frame.to_photograph(np.array([origin, points.max(0) + CONTEXT])), vessels.shape
-    )
+    low, high = frame.to_photograph(np.array([origin, points.max(0) + CONTEXT]))
+    window = window_around(low, high, vessels.shape)
     grid = frame.to_working(np.moveaxis(np.mgrid[window], 0, -1))
     away = np.ones(np.ptp(points, axis=0) + 2 * CONTEXT + 1, np.uint8)
     away[tuple((points - origin).T)] = 0

@@ -30,7 +30,7 @@ class MaskTools(QWidget):
             "Reflex", self.refresh, "Show the central reflex, which copper wiring widens"
         )
         self._reflex_button.setCheckable(True)
-        tools = {
+        tools: dict[str, tuple[Callable[[], object], str]] = {
             "Vessel": (partial(self._stroke_tool, True), "Drag roughly along a missed vessel."),
             "Not vessel": (partial(self._stroke_tool, False), "Drag along what is wrongly marked."),
             "Brush": (partial(self._paint, "paint"), f"Paint vessel pixels; {SIZE_KEYS}"),
