@@ -19,15 +19,15 @@ SIZE_KEYS = "[ and ] set the size."
 
 
 class MaskTools(QWidget):
-    """``show_mask`` is called whenever a tool needs the mask in sight."""
+    """``show_mask`` hears whether a tool needs the mask in sight."""
 
-    def __init__(self, bench: Bench, show_mask: Callable[[], None]) -> None:
+    def __init__(self, bench: Bench, show_mask: Callable[[bool], None]) -> None:
         super().__init__()
         self._bench, self._session, self._show_mask = bench, bench.session, show_mask
         self.section = Lazy(CrossSection)
         self._reflex = LabelOverlay(bench.canvas, REFLEX, {1: "#ffea00"}, 1.0)
         self._reflex_button = bench.button(
-            "Reflex", self.refresh, "Show the central reflex, which copper wiring widens"
+            "Reflex", self._toggle_reflex, "Show the central reflex, which copper wiring widens"
         )
         self._reflex_button.setCheckable(True)
         tools: dict[str, tuple[Callable[[], object], str]] = {
@@ -40,15 +40,25 @@ class MaskTools(QWidget):
         buttons = (bench.tool(text, *tool) for text, tool in tools.items())
         stack(self, self.section, row(*buttons, self._reflex_button))
 
+    @property
+    def shows_reflex(self) -> bool:
+        """Whether the user has asked to see the central reflex."""
+        return self._reflex_button.isChecked()
+
+    def _toggle_reflex(self) -> None:
+        self._bench.put_tools_down()
+        self._show_mask(False)
+        self.refresh()
+
     def refresh(self) -> None:
         """Show the reflex if it is wanted, once it has been found."""
         findings = self._session.findings
-        if not (self._reflex_button.isChecked() and (inspection := findings.inspection)):
+        if not (self.shows_reflex and (inspection := findings.inspection)):
             self._reflex.show(None)
             return
 
         def show(labels: Array) -> None:
-            if self._reflex_button.isChecked() and findings.inspection is inspection:
+            if self.shows_reflex and findings.inspection is inspection:
                 self._reflex.show(labels)
 
         findings.jobs.submit(lambda _: inspection.streaks.labels, show, key="reflex")
@@ -64,7 +74,7 @@ class MaskTools(QWidget):
 
     def _stroke_tool(self, is_vessel: bool) -> None:
         colour, width = "#00ff66" if is_vessel else "#ff1744", self._width()
-        self._show_mask()
+        self._show_mask(True)
         self._bench.pen.pick_up("add_path", colour, width, partial(self._stroke, is_vessel))
 
     def _stroke(self, is_vessel: bool, points: Array) -> None:
@@ -83,7 +93,7 @@ class MaskTools(QWidget):
     def _paint(self, mode: str) -> None:
         size, canvas = max(1, round(2 * self._width())), self._bench.canvas
         self._session.changed.emit()  # brings the layer back if it was deleted
-        self._show_mask()
+        self._show_mask(True)
         canvas.get(VESSELS).brush_size = size
         canvas.use(VESSELS, mode)
 

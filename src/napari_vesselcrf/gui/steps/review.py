@@ -44,7 +44,7 @@ class ReviewStep(Step):
         self._remedy = bench.button("", partial(self._decide, remedied=True))
         self._answers = row(self._keep, self._remedy)
         self._repair_all = bench.button("Repair all reflex failures", self._repair_every_reflex)
-        self._tools = MaskTools(bench, partial(self._show_mask, True))
+        self._tools = MaskTools(bench, self._show_mask)
         self.assemble(
             bench.button("Next doubt (N)", self.next, "Shift+N goes back"),
             self._answers,
@@ -150,14 +150,17 @@ class ReviewStep(Step):
         self.refresh()
 
     def _show_mask(self, shown: bool) -> None:
-        """The mask and the classes would hide one another."""
-        for role, wanted in ((VESSELS, shown), (PREVIEW, shown), (CLASSES, not shown)):
+        """The mask or the reflex would be hidden by the classes."""
+        classes = not (shown or self._tools.shows_reflex)
+        for role, wanted in ((VESSELS, shown), (PREVIEW, shown), (CLASSES, classes)):
             self.canvas.set_shown(role, wanted)
 
     def _decide(self, *, remedied: bool) -> None:
         case, doubt = self.session.require(segmented=True), self.current
         if self._moving_on or not self._findings.is_searched:
             return  # a quick second key must not decide what nobody has seen
+        if self.done:
+            raise VesselError("Nothing is in doubt. Results has the tools to change a class.")
         if doubt is None or not self.active:
             raise VesselError("Press N first, to see the doubt that you are deciding on.")
         if remedied and doubt.topic == "disc" and case.record.measurements.disc:
