@@ -22,15 +22,15 @@ class Layout:
 
     graph: Graph
     remoteness: list[float]  # of each end: DD from the disc, or without one, how thin it is
-    has_disc: bool
+    disc: Disc | None
 
     @classmethod
     def of(cls, graph: Graph, disc: Disc | None) -> Self:
         """With no disc, a vessel runs from its wider end."""
         if disc is None:
-            return cls(graph, [-s.mask_width for s in graph.segments for _ in range(2)], False)
+            return cls(graph, [-s.mask_width for s in graph.segments for _ in range(2)], None)
         tips = np.reshape([(s.points[0], s.points[-1]) for s in graph.segments], (-1, 2))
-        return cls(graph, radii(tips, disc).tolist(), True)
+        return cls(graph, radii(tips, disc).tolist(), disc)
 
     def chains(self, kinds: Sequence[VesselClass]) -> tuple[list[Chain], list[int | None]]:
         """The chains, and for each the one that it branches off."""
@@ -62,7 +62,7 @@ class Layout:
 
     def _arms(self, chain: Chain) -> list[Chain]:
         """A chain that comes in to the disc and leaves again is two vessels with one stem."""
-        if not self.has_disc or len(chain) < 2:
+        if self.disc is None or len(chain) < 2:
             return [chain]
         reach = [self.remoteness[end] for end in (*chain, chain[-1] ^ 1)]
         turn = reach.index(nearest := min(reach))

@@ -14,6 +14,7 @@ from napari_vesselcrf.morphometry.beliefs import Evidence
 from napari_vesselcrf.morphometry.chains import Chain, Layout
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
+from napari_vesselcrf.morphometry.regions import radii
 from napari_vesselcrf.morphometry.segment import joined
 
 CLICK_SLACK = 1 / 25  # DD
@@ -102,6 +103,17 @@ class Trees:
             )
             for chain, parent, probability in zip(*self._chains, probabilities, strict=True)
         ]
+
+    @cached_property
+    def reach(self) -> list[Array]:
+        """For each vessel, each point's distance from the disc's centre, in disc diameters."""
+        assert self.layout.disc is not None
+        return [radii(vessel.points, self.layout.disc) for vessel in self.vessels]
+
+    @cached_property
+    def nearest(self) -> Array:
+        """The least of each ``reach``."""
+        return np.array([reach.min() for reach in self.reach])
 
     def probability_along(self, index: int, stretch: Mask) -> float:
         """That the class is right at these points of a vessel, which may be wrongly joined."""

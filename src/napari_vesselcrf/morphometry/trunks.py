@@ -64,18 +64,18 @@ def find_trunks(
 
     ``sites`` has the stations that a person chose for some of the vessels.
     """
-    reach = [radii(vessel.points, disc) for vessel in trees.vessels]
-    trunks = []
-    for index, vessel in enumerate(trees.vessels):
+    reach, trunks = trees.reach, []
+    for index in np.flatnonzero(trees.nearest <= ZONE_B.outer).tolist():
+        vessel = trees.vessels[index]
         if vessel.kind == "excluded" or not _is_counted(
             vessel, reach[index], fov, disc, counted_at
         ):
             continue
         # A hidden fork may lie anywhere, so its branch counts when forks are judged early.
         starts_late = reach[index].min() > counted_at >= COUNTED_AT
-        if starts_late and _has_a_stem(index, trees, reach, disc):
+        if starts_late and _has_a_stem(vessel, trees, disc):
             continue
-        mask_width = _mask_width(graph, vessel, disc)
+        mask_width = _mask_width(graph, vessel, reach[index])
         forks = [
             float(reach[child][0])
             for child in trees.children[index]
@@ -133,7 +133,7 @@ def chosen_stations(
 
 
 def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at: float) -> bool:
-    if reach.min() > ZONE_B.outer or (vessel.parent is not None and reach[0] > counted_at):
+    if vessel.parent is not None and reach[0] > counted_at:
         return False
     if reach.max() > counted_at:
         return bool(np.ptp(reach.clip(CLOSELY_MEASURED.inner, CLOSELY_MEASURED.outer)) > SHORTEST)
@@ -143,20 +143,22 @@ def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at:
     return bool(reach[-1] > least and np.ptp(reach) > SHORTEST)
 
 
-def _has_a_stem(index: int, trees: Trees, reach: list[Array], disc: Disc) -> bool:
+def _has_a_stem(vessel: Vessel, trees: Trees, disc: Disc) -> bool:
     """Whether a vessel that starts in the zone is a branch, whose fork another vessel hides."""
-    vessel = trees.vessels[index]
+    inner = (
+        (trees.vessels[i], trees.reach[i]) for i in np.flatnonzero(trees.nearest < ZONE_B.inner)
+    )
     return any(
         np.linalg.norm(other.points - vessel.points[0], axis=1).min() < STEM_REACH * disc.diameter
-        for other, radius in zip(trees.vessels, reach, strict=True)
-        if other.kind == vessel.kind and radius.min() < ZONE_B.inner < radius.max()
+        for other, reach in inner
+        if other.kind == vessel.kind and reach.max() > ZONE_B.inner
     )
 
 
-def _mask_width(graph: Graph, vessel: Vessel, disc: Disc) -> float:
+def _mask_width(graph: Graph, vessel: Vessel, reach: Array) -> float:
     segments = [graph.segments[index] for index in vessel.segments]
     widths = np.repeat([s.mask_width for s in segments], [len(s.points) for s in segments])
-    distance = np.abs(radii(vessel.points, disc) - (ZONE_B.inner + ZONE_B.outer) / 2)
+    distance = np.abs(reach - (ZONE_B.inner + ZONE_B.outer) / 2)
     return float(np.median(widths[distance < distance.min() + 0.25]))
 
 
