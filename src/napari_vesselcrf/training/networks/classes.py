@@ -1,6 +1,7 @@
 """Train the network that tells arteries from veins."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -12,13 +13,17 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from napari_vesselcrf.core import curves
-from napari_vesselcrf.core.arrays import dilate
+from napari_vesselcrf.core.arrays import Plane, dilate, sample
+from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.model.networks import ClassNetwork
 from napari_vesselcrf.model.roles import GuideModel
 from napari_vesselcrf.model.view import View
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.morphometry.beliefs import Evidence
 from napari_vesselcrf.morphometry.graph import build_graph
+from napari_vesselcrf.morphometry.regions import in_view
+from napari_vesselcrf.study.alignment import align_centrelines
+from napari_vesselcrf.study.centrelines import Centrelines
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
@@ -35,7 +40,7 @@ VESSEL_WEIGHT = 0.5
 
 
 class ClassCourse(Course[ClassNetwork]):
-    """The teacher's evidence is pooled over each tree, so its labels are better than its own.
+    """The teacher's evidence is pooled over each tree and each eye's views, which improves it.
 
     Parameters
     ----------
@@ -75,9 +80,17 @@ class ClassCourse(Course[ClassNetwork]):
         draw_labelled, draw_unlabelled = chooser(rng, labelled), chooser(rng, unlabelled)
 
         @cache
-        def taught(example: Example) -> Scene:
+        def scores(example: Example) -> Plane:
             assert teacher is not None
-            return _taught(self._source(example), teacher)
+            return teacher.artery_score(self._source(example).view(), flips=4)
+
+        @cache
+        def taught(example: Example) -> Scene:
+            eye = (example.set, example.subject, example.eye)
+            views = [e for e in unlabelled if e.subject and (e.set, e.subject, e.eye) == eye]
+            others = [(self._source(view), scores(view)) for view in views if view != example]
+            scene = self._source(example)
+            return _taught(scene, _over_views(scene, scores(example), others))
 
         def new_lesson() -> Lesson:
             is_taught = unlabelled and rng.random() < UNLABELLED_SHARE
@@ -108,10 +121,9 @@ class ClassCourse(Course[ClassNetwork]):
             scene = self._source(example)
             vessels, arteries, veins = (label > 127 for label in scene.labels)
             lines = skeletonize(vessels) & (arteries | veins)
-            margins.append(
-                draft.artery_score(scene.view())[lines] * np.where(arteries, 1, -1)[lines]
-            )
-            taught = _taught(scene, draft, sure=0).labels
+            score = draft.artery_score(scene.view())
+            margins.append(score[lines] * np.where(arteries, 1, -1)[lines])
+            taught = _taught(scene, score, sure=0).labels
             pooled.append(((taught[1] > taught[2]) == arteries)[lines & (taught[1] != taught[2])])
         joined = np.concatenate(margins)
         fit = minimize_scalar(lambda t: np.logaddexp(0, -joined / t).mean(), bounds=(0.3, 5))
@@ -134,10 +146,27 @@ class ClassCourse(Course[ClassNetwork]):
         return Scene.of(image, fov, [vessels & fov, *classes], diameter).resized(WORKING_DISC)
 
 
-def _taught(scene: Scene, teacher: ClassNetwork, sure: float = TEACHER_SURE) -> Scene:
+def _over_views(scene: Scene, score: Plane, others: Sequence[tuple[Scene, Plane]]) -> Plane:
+    """The score with those of other views of the eye, wherever they show the same vessel."""
+
+    def centrelines(view: Scene) -> Centrelines:
+        return Centrelines.of(view.labels[0] > 100, view.fov > 127, view.disc)
+
+    total, count, vessels = score.copy(), np.ones_like(score), scene.labels[0] > 100
+    for other, other_score in others:
+        with suppress(VesselError):  # too poor to align
+            alignment = align_centrelines(centrelines(scene), centrelines(other))
+            there = alignment.to_second(np.argwhere(vessels))
+            shared = in_view(there, other.labels[0] > 100)
+            total[vessels] += shared * sample(other_score, there[:, None])[:, 0]
+            count[vessels] += shared
+    return total / np.sqrt(count)  # the views' errors are only partly independent
+
+
+def _taught(scene: Scene, score: Plane, sure: float = TEACHER_SURE) -> Scene:
     """With the teacher's classes on the segments that it is sure of."""
     view, vessels = scene.view(), scene.labels[0] > 100
-    arteries = ArteryMap.of(view.frame, teacher.artery_score(view, flips=4))
+    arteries = ArteryMap.of(view.frame, score)
     graph = build_graph(vessels, view.fov, arteries, scene.disc, None)
     drawn = np.zeros((3, *vessels.shape), np.uint8)  # arteries, veins and doubts
     for segment, belief in zip(graph.segments, Evidence.of(graph).pooled(), strict=True):
