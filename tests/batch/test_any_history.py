@@ -18,6 +18,8 @@ from hypothesis.stateful import (
 )
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.batch.ledger import open_ledger
+from napari_vesselcrf.batch.summaries import write_summaries
 from napari_vesselcrf.case.archive import Archive
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.io.files import checksum
@@ -84,6 +86,8 @@ class Study(RuleBasedStateMachine):
         pixel = 100 * next(self.serial)
         case = case.corrected(Corrections(np.array([pixel])))
         storage.save(case, home, None, load_models())
+        with open_ledger(self.out) as ledger:
+            write_summaries(ledger)
         self.painted[index].add(pixel)
         if leave_open:
             self.open_cases[grader, index] = case

@@ -5,7 +5,7 @@ from driver import Driver
 from PIL import Image
 from qtpy.QtCore import QEvent, Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QApplication, QComboBox
+from qtpy.QtWidgets import QApplication
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.gui.drafts import drafts
@@ -68,7 +68,7 @@ def test_a_worklist_saves_marks_and_corrections_into_the_table(user, fundus, fun
     ]
     np.testing.assert_array_equal(vc.read_mask(results / "eye_vessels.png"), painted)
     assert "Cannot read" in table[2]["message"]
-    assert user.panel.worklist_bar.findChild(QComboBox).currentText() == "2/3 other.png (flagged)"
+    assert user.panel.worklist_bar.names.currentText() == "2/3 other.png (flagged)"
     user.press("◀")
     np.testing.assert_array_equal(user.layer("Vessels").data, painted)
 
@@ -118,7 +118,7 @@ def test_two_panels_and_closing_one_in_mid_run(opened, viewer, fundus_file, resu
 
 
 def test_bad_input_gets_a_sentence_and_leaves_the_panel_free(user, viewer, answer, tmp_path):
-    for button in ("Segment", "Accept lines", "Next failure (N)", "Export report…", "Whole view"):
+    for button in ("Segment", "Accept lines", "Next doubt (N)", "Export report…", "Whole view"):
         user.press(button)
         assert user.message == "Open a photograph first."
     answer(tmp_path / "text.png").write_text("no image")

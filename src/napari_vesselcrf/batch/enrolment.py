@@ -13,6 +13,7 @@ from pathlib import Path
 from napari_vesselcrf.batch.folder import discard_outputs
 from napari_vesselcrf.batch.ledger import Entry, Ledger, folded
 from napari_vesselcrf.batch.outputs import Outputs
+from napari_vesselcrf.batch.readings import AUTOMATIC, take_stock
 from napari_vesselcrf.case.archive import SUFFIX, Archive, Document
 from napari_vesselcrf.case.writer import OTHER_VERSION
 from napari_vesselcrf.core.errors import VesselError
@@ -40,11 +41,12 @@ def enrol(ledger: Ledger, inputs: Mapping[Path, str]) -> list[Entry]:
                     source, entry.output, "", label, key, entry.checksum, _stamp(source)
                 )
         _store(ledger, known, entries, listed=set(keys.values()))
+        take_stock(ledger)
     return [replace(entries[key], source=source) for source, key in keys.items()]
 
 
 def _store(ledger: Ledger, known: list[Entry], entries: dict[str, Entry], listed: set[str]) -> None:
-    kept = {e for key, e in entries.items() if key in listed or _has_a_trace(e, ledger.folder)}
+    kept = {e for key, e in entries.items() if key in listed or _has_a_trace(e, ledger)}
     stems = {entry.output for entry in kept}
     ledger.rewrite(kept.difference(known), forgotten=(e for e in known if e.output not in stems))
 
@@ -102,7 +104,7 @@ def _apply(
         entries.pop(entry.key, None)
     for source in moves:
         if ousted := entries.pop(keys[source], None):
-            if discard_outputs(ledger, ousted.output):
+            if not _was_read(ledger, ousted) and discard_outputs(ledger, ousted.output):
                 continue
             key = f"{ousted.key} (replaced {ousted.output})"
             label = f"{ousted.label} (replaced)"
@@ -111,13 +113,19 @@ def _apply(
             )
 
 
-def _has_a_trace(entry: Entry, folder: Path) -> bool:
+def _has_a_trace(entry: Entry, ledger: Ledger) -> bool:
     """A mistyped path would otherwise stay in the table for ever."""
     return (
         bool(entry.recipe)
         or os.path.lexists(entry.source)
-        or Outputs(folder, entry.output).case.exists()
+        or Outputs(ledger.folder, entry.output).case.exists()
+        or _was_read(ledger, entry)
     )
+
+
+def _was_read(ledger: Ledger, entry: Entry) -> bool:
+    """A masked reading is a person's work, although the entry's own case holds none."""
+    return bool(ledger.readings_of(entry.output).keys() - {AUTOMATIC})
 
 
 class _Names:

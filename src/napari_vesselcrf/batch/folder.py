@@ -5,31 +5,35 @@ A file that is not as we wrote it is never replaced, only renamed.
 """
 
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from napari_vesselcrf.batch.ledger import ANY_DIGEST, FILE_NAME, Ledger
 from napari_vesselcrf.batch.outputs import Outputs, Staged
-from napari_vesselcrf.case.archive import SUFFIX, Archive
+from napari_vesselcrf.batch.readings import keep_reading, reading_cells, shelf_of
+from napari_vesselcrf.case.archive import Archive
 from napari_vesselcrf.case.writer import OTHER_VERSION, locked, remove, store, stored
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.export.pages import write_page
-from napari_vesselcrf.export.rows import PENDING, RESULT_COLUMNS, Row, persons_cells
-from napari_vesselcrf.io.files import PARTIAL, checksum, partial_file, reporting_write_errors
-from napari_vesselcrf.io.tables import write_table
+from napari_vesselcrf.export.overview import FIRST_PAGE
+from napari_vesselcrf.export.rows import PENDING, Row, persons_cells
+from napari_vesselcrf.io.files import PARTIAL, checksum, reporting_write_errors
 
-TABLE, OVERVIEW = "results.csv", "overview.html"
-THUMBNAILS_PER_PAGE = 500
+TABLE = "results.csv"
 ABANDONED_AFTER = 3600  # seconds
-_OUR_MARKS = {TABLE: b"file,status,message,", OVERVIEW: b"<title>Overview: "}
+_OUR_MARKS = {TABLE: b"file,status,message,", FIRST_PAGE: b"<title>Overview: "}
 
 
 def publish(
-    ledger: Ledger, stem: str, staged: Staged, recipe: str = "", seen: Collection[str] = ()
+    ledger: Ledger,
+    stem: str,
+    staged: Staged,
+    recipe: str = "",
+    seen: Collection[str] = (),
+    *,
+    settles: bool = False,
 ) -> Path | None:
-    """Take in a case with its files and its row.
+    """Take in a case with its files and its row. It ``settles`` if it decides between readings.
 
     Returns
     -------
@@ -43,10 +47,14 @@ def publish(
             present, archive = stored(outputs.case), Archive.read(staged.case)
             with ledger.changing():
                 ledger.record(stem, PENDING)
+            reading = keep_reading(ledger, stem, present, archive, settles)
             other = None if _is_same_work(present, archive) else store(outputs.case, archive, seen)
-            _replace_files(ledger, outputs.names, staged.files)
+            replace_files(ledger, outputs.names, staged.files)
             with ledger.changing():
-                ledger.record(stem, staged.row, recipe, staged.checksum)
+                row = {**staged.row, **reading_cells(reading)}
+                ledger.record(stem, row, recipe, staged.checksum)
+                ledger.record_regions(stem, staged.regions)
+                ledger.put_in_results(stem, shelf_of(reading))
             return other
     finally:
         staged.discard()
@@ -70,38 +78,8 @@ def discard_outputs(ledger: Ledger, stem: str) -> bool:
         remove(outputs.case, seen=())
     if outputs.case.exists():
         return False
-    _replace_files(ledger, outputs.names, {})
+    replace_files(ledger, outputs.names, {})
     return True
-
-
-def write_summaries(ledger: Ledger, unsettled: Collection[str] = ()) -> None:
-    """Write results.csv and the overview. Entries whose stems are ``unsettled`` show as pending."""
-    with locked(ledger.folder):
-        total, others = len(ledger), _other_versions(ledger.folder)
-
-        def rows(doubtful_first: bool) -> Iterator[Row]:
-            for row in ledger.rows(doubtful_first):
-                if row["output"] in unsettled:
-                    row = {**PENDING, "file": row["file"], "output": row["output"]}
-                if other := others.get(str(row["output"])):
-                    row = {
-                        **row,
-                        "message": f"{row['message']} Another version is in {other}.".strip(),
-                    }
-                yield row
-
-        later = range(2, (total - 1) // THUMBNAILS_PER_PAGE + 2)
-        pages = [OVERVIEW, *(f"overview_{number}.html" for number in later)]
-        files, ranked = {name: partial_file(ledger.folder) for name in (*pages, TABLE)}, rows(True)
-        try:
-            for page in pages:
-                shown = list(islice(ranked, THUMBNAILS_PER_PAGE))
-                write_page(files[page], "overview.html", rows=shown, pages=pages, total=total)
-            write_table(files[TABLE], RESULT_COLUMNS, rows(False))
-            _replace_files(ledger, list(files), files)
-        finally:
-            for path in files.values():
-                path.unlink(missing_ok=True)
 
 
 def check_folder_is_free(folder: Path) -> None:
@@ -134,7 +112,7 @@ def _is_same_work(present: Archive | None, new: Archive) -> bool:
     return in_place and present.fingerprint == new.fingerprint
 
 
-def _replace_files(ledger: Ledger, names: list[str], new: Mapping[str, Path]) -> None:
+def replace_files(ledger: Ledger, names: list[str], new: Mapping[str, Path]) -> None:
     """Each of ``names`` gets its ``new`` contents, or is deleted if it has none."""
     claims = {name: [checksum(path)] for name, path in new.items()}
     for name in names:
@@ -157,11 +135,3 @@ def _replace_files(ledger: Ledger, names: list[str], new: Mapping[str, Path]) ->
         with reporting_write_errors(path):
             path.parent.mkdir(exist_ok=True)
             partial.replace(path)
-
-
-def _other_versions(folder: Path) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for path in sorted(folder.glob(f"*{OTHER_VERSION}*{SUFFIX}")):
-        stem = path.name.rpartition(OTHER_VERSION)[0]
-        found[stem] = ", ".join(filter(None, [found.get(stem), path.name]))
-    return found

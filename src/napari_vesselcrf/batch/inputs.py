@@ -1,6 +1,7 @@
 """Find a cohort's photographs, and any settings given for each one."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,10 @@ from pathlib import Path
 
 from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
+from napari_vesselcrf.batch.readings import READINGS
+from napari_vesselcrf.batch.summaries import SUMMARIES
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.export import columns
 from napari_vesselcrf.io.file_tables import Say, rows_for_files, say_nothing
 from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.io.names import legible
@@ -18,12 +22,15 @@ from napari_vesselcrf.io.recognition import (
     reason_to_pass_over,
     unreadable,
 )
-from napari_vesselcrf.io.tables import number
+from napari_vesselcrf.io.tables import ROW_NUMBER, Row, column_name, number
 
 _OWN_ENDINGS = (
-    *("_vessels.png", "_classes.png", "_segments.csv", "_calipers.csv", ".vesselcrf", ".html"),
-    *("results.csv", FILE_NAME),
+    *("_vessels.png", "_classes.png", "_segments.csv", "_calipers.csv", "_by_hand.csv"),
+    *(".vesselcrf", ".html", *SUMMARIES, FILE_NAME),
 )
+AGREEMENT = "agreement"
+_OWN_FOLDERS = ("thumbnails", READINGS, AGREEMENT)
+_DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d{1,2}|\d{4,})|0,\d{3})")  # 1,234 may be thousands
 _SETTING_OF_COLUMN = {
     "disc_diameter_px": "disc_diameter",
     "calibre_px": "calibre",
@@ -93,7 +100,7 @@ def _search(top: Path) -> Iterator[Seen]:
             folders[:] = sorted(
                 name
                 for name in folders
-                if not name.startswith(".") and not (is_output and name == "thumbnails")
+                if not name.startswith(".") and not (is_output and name in _OWN_FOLDERS)
             )
             starts += map(Path, filter(os.path.islink, (Path(root, name) for name in folders)))
             for name in sorted(names):
@@ -105,14 +112,30 @@ def _search(top: Path) -> Iterator[Seen]:
 
 def settings_from_table(
     table: Path, inputs: dict[Path, str], defaults: Settings, *, say: Say = say_nothing
-) -> dict[Path, Settings]:
-    """The settings of each input that has a row in ``table``; see `rows_for_files`."""
-    settings = {}
-    for source, row in rows_for_files(table, "file", list(_SETTING_OF_COLUMN), inputs, say).items():
+) -> tuple[dict[Path, Settings], dict[Path, Row]]:
+    """The settings of each input that has a row in ``table``, and the rest of that row.
+
+    See `rows_for_files`.
+    """
+    settings, extras = {}, {}
+    rows = rows_for_files(table, "file", list(_SETTING_OF_COLUMN), inputs, say, keep_others=True)
+    ours = {ROW_NUMBER, *columns.names(columns.READINGS)}
+    headers = {
+        name: f"your_{name}" if column_name(name) in ours else name
+        for name in next(iter(rows.values()))
+        if name not in ("file", *_SETTING_OF_COLUMN)
+    }
+    for source, row in rows.items():
         given: dict = {
             setting: value
             for column, setting in _SETTING_OF_COLUMN.items()
             if (value := number(row, column)) is not None
         }
         settings[source] = replace(defaults, **given)
-    return settings
+        extras[source] = {header: _with_point(row[name]) for name, header in headers.items()}
+    return settings, extras
+
+
+def _with_point(cell: str) -> str:
+    """Our tables have decimal points throughout."""
+    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +10,12 @@ from unicodedata import normalize
 
 from napari_vesselcrf.case.writer import locked
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.export.rows import PENDING, Row, doubt
+from napari_vesselcrf.export.rows import PENDING, Row, urgency
 from napari_vesselcrf.io.files import followed
 
 FILE_NAME = "ledger.sqlite"
 ANY_DIGEST = "*"
+_ORDERS = ("ORDER BY file, output", "ORDER BY doubt DESC, file, output")
 # The statements that lead from each version to the next; a new ledger goes through them all.
 _UPGRADES = (
     """CREATE TABLE IF NOT EXISTS inputs (
@@ -22,6 +23,10 @@ _UPGRADES = (
         recipe TEXT DEFAULT '', doubt REAL DEFAULT 0, row TEXT);""",
     f"""ALTER TABLE inputs ADD COLUMN checksum TEXT DEFAULT '';
     ALTER TABLE inputs ADD COLUMN stamp TEXT DEFAULT '';
+    ALTER TABLE inputs ADD COLUMN shelf TEXT DEFAULT '';
+    CREATE TABLE readings (folded TEXT, shelf TEXT, row TEXT, PRIMARY KEY (folded, shelf));
+    CREATE TABLE regions (folded TEXT PRIMARY KEY, cells TEXT);
+    CREATE TABLE extras (folded TEXT PRIMARY KEY, cells TEXT);
     CREATE TABLE files (name TEXT PRIMARY KEY, digests TEXT);
     INSERT INTO files SELECT output || column1, '{ANY_DIGEST}' FROM inputs,
         (VALUES ('_vessels.png'), ('_segments.csv'), ('_calipers.csv'), ('_report.html'));
@@ -62,9 +67,9 @@ class Ledger:
             finally:
                 self._changing = outer
 
-    def entries(self) -> list[Entry]:
+    def entries(self, doubtful_first: bool = False) -> list[Entry]:
         """In the order of ``rows``."""
-        return self._select("ORDER BY file, output")
+        return self._select(_ORDERS[doubtful_first])
 
     def entry(self, output: str) -> Entry | None:
         """The one with this stem."""
@@ -73,9 +78,9 @@ class Ledger:
     def rewrite(self, entries: Iterable[Entry], forgotten: Iterable[Entry] = ()) -> None:
         """Add or change entries, by their stems. Their rows stay, and they may exchange keys."""
         entries = list(entries)
-        self._db.executemany(
-            "DELETE FROM inputs WHERE folded = ?", [[folded(e.output)] for e in forgotten]
-        )
+        gone = [[folded(e.output)] for e in forgotten]
+        for table in ("inputs", "extras", "regions"):
+            self._db.executemany(f"DELETE FROM {table} WHERE folded = ?", gone)
         self._db.executemany(
             "UPDATE inputs SET source = NULL WHERE folded = ?",
             [[folded(e.output)] for e in entries],
@@ -95,7 +100,7 @@ class Ledger:
         """Set an entry's row, and what it was made from."""
         self._db.execute(
             "UPDATE inputs SET row = ?, doubt = ?, recipe = ? WHERE folded = ?",
-            [json.dumps(row), doubt(row), recipe, folded(output)],
+            [json.dumps(row), urgency(row), recipe, folded(output)],
         )
         if checksum:
             update = "UPDATE inputs SET checksum = ? WHERE folded = ?"
@@ -103,11 +108,62 @@ class Ledger:
 
     def rows(self, doubtful_first: bool = False) -> Iterator[Row]:
         """One for each entry."""
-        order = "doubt DESC, file, output" if doubtful_first else "file, output"
-        for file, output, row in self._db.execute(
-            f"SELECT file, output, row FROM inputs ORDER BY {order}"
-        ):
+        query = f"SELECT file, output, row FROM inputs {_ORDERS[doubtful_first]}"
+        for file, output, row in self._db.execute(query):
             yield (json.loads(row) if row else PENDING) | {"file": file, "output": output}
+
+    def record_regions(self, output: str, rows: Sequence[Row]) -> None:
+        """Set an entry's rows of regions.csv, which all have the same columns."""
+        cells = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+        insert = "INSERT OR REPLACE INTO regions VALUES (?, ?)"
+        self._db.execute(insert, [folded(output), json.dumps(cells)])
+
+    def regions(self, output: str) -> list[Row]:
+        """As they were last recorded; they hold only while the entry's status is ok."""
+        cells = json.loads(self._cell("SELECT cells FROM regions WHERE folded = ?", output) or "{}")
+        return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+    def record_reading(self, output: str, shelf: str, row: Row) -> None:
+        """Set the row of one of an entry's readings."""
+        insert = "INSERT OR REPLACE INTO readings VALUES (?, ?, ?)"
+        self._db.execute(insert, [folded(output), shelf, json.dumps(row)])
+
+    def forget_readings(self, readings: Iterable[tuple[str, str]]) -> None:
+        """Each is a stem and a shelf."""
+        keys = [(folded(output), shelf) for output, shelf in readings]
+        self._db.executemany("DELETE FROM readings WHERE folded = ? AND shelf = ?", keys)
+
+    def shelved(self) -> set[tuple[str, str]]:
+        """The stem and the shelf of every reading."""
+        query = "SELECT output, readings.shelf FROM readings JOIN inputs USING (folded)"
+        return set(self._db.execute(query))
+
+    def readings_of(self, output: str) -> dict[str, Row]:
+        """An entry's readings, by their shelves."""
+        query = "SELECT shelf, row FROM readings WHERE folded = ? ORDER BY shelf"
+        return {shelf: json.loads(row) for shelf, row in self._db.execute(query, [folded(output)])}
+
+    def shelf_in_results(self, output: str) -> str:
+        """The shelf of the reading that is the entry's own case; empty if that is not known."""
+        return self._cell("SELECT shelf FROM inputs WHERE folded = ?", output) or ""
+
+    def put_in_results(self, output: str, shelf: str) -> None:
+        """Set ``shelf_in_results``."""
+        self._db.execute("UPDATE inputs SET shelf = ? WHERE folded = ?", [shelf, folded(output)])
+
+    def extras(self, output: str) -> Row:
+        """An entry's cells from the user's own table."""
+        return json.loads(self._cell("SELECT cells FROM extras WHERE folded = ?", output) or "{}")
+
+    def extra_columns(self) -> list[str]:
+        """The names of all such cells, in their table's order."""
+        found = self._db.execute("SELECT cells FROM extras ORDER BY folded")
+        return list({name: None for (cells,) in found for name in json.loads(cells)})
+
+    def set_extras(self, cells: Mapping[str, Row]) -> None:
+        """Replace the ``extras`` of these stems."""
+        pairs = ((folded(output), json.dumps(row)) for output, row in cells.items())
+        self._db.executemany("INSERT OR REPLACE INTO extras VALUES (?, ?)", pairs)
 
     def digests(self, name: str) -> list[str]:
         """Those that the file of this name has if it is as we wrote it."""
@@ -121,6 +177,10 @@ class Ledger:
 
     def __len__(self) -> int:
         return self._db.execute("SELECT count(*) FROM inputs").fetchone()[0]
+
+    def _cell(self, query: str, output: str) -> str | None:
+        found = self._db.execute(query, [folded(output)]).fetchone()
+        return found and found[0]
 
     def _select(self, clause: str, *values: str) -> list[Entry]:
         query = f"SELECT output, recipe, file, source, checksum, stamp FROM inputs {clause}"

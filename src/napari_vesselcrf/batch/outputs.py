@@ -4,17 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from napari_vesselcrf.case.archive import SUFFIX
+from napari_vesselcrf.case.archive import SUFFIX, Archive
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.file import pack
 from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.export.by_hand import HAND_COLUMNS, hand_rows
 from napari_vesselcrf.export.overlay import classes_png, mask_png, overlay_jpeg
 from napari_vesselcrf.export.pages import write_report
-from napari_vesselcrf.export.rows import Row, result_row, write_calipers, write_segments
+from napari_vesselcrf.export.rows import (
+    Row,
+    region_rows,
+    result_row,
+    write_calipers,
+    write_segments,
+)
 from napari_vesselcrf.io.files import partial_file, write_bytes
+from napari_vesselcrf.io.tables import write_sheet
 
 THUMBNAIL_WIDTH = 420
-_REPORT, _CALIPERS = "{}_report.html", "{}_calipers.csv"
+_REPORT, _CALIPERS, _BY_HAND = "{}_report.html", "{}_calipers.csv", "{}_by_hand.csv"
 _WRITERS: dict[str, Callable[[Path, Measures], None]] = {
     "{}_vessels.png": lambda path, measures: write_bytes(path, mask_png(measures)),
     "{}_classes.png": lambda path, measures: write_bytes(path, classes_png(measures)),
@@ -33,11 +41,21 @@ class Staged:
     case: Path | None = None
     fingerprint: str = ""  # of the case
     checksum: str = ""  # of the photograph
+    regions: list[Row] = field(default_factory=list)
 
     def discard(self) -> None:
         """Delete whatever was not taken in."""
         for path in filter(None, (self.case, *self.files.values())):
             path.unlink(missing_ok=True)
+
+
+def packed(
+    case: Case, folder: Path, previous: Measures | None = None
+) -> tuple[Archive, Row, Measures | None]:
+    """The case's file for an output folder, its row, and its measures if its mask is up to date."""
+    measures = measure(case, previous) if case.arteries and not case.stale else None
+    row, summary = result_row(case, measures), measures.summary.values if measures else None
+    return pack(case, folder, summary, row=row), row, measures
 
 
 @dataclass(frozen=True)
@@ -55,7 +73,7 @@ class Outputs:
     @property
     def names(self) -> list[str]:
         """Every file that can be made from the case, relative to the folder."""
-        return [pattern.format(self.stem) for pattern in (*_WRITERS, _CALIPERS)]
+        return [pattern.format(self.stem) for pattern in (*_WRITERS, _CALIPERS, _BY_HAND)]
 
     def are_complete(self, report: bool) -> bool:
         """Whether every file of a measured photograph is there."""
@@ -67,14 +85,14 @@ class Outputs:
         self, case: Case, *, report: bool = False, previous: Measures | None = None
     ) -> Staged:
         """Measure the case, if its mask is there and up to date, and write everything unseen."""
-        measures = measure(case, previous) if case.arteries and not case.stale else None
-        archive = pack(case, self.folder, measures.summary.values if measures else None)
+        archive, row, measures = packed(case, self.folder, previous)
         staged = Staged(
-            result_row(case, measures),
+            row,
             {},
             partial_file(self.folder),
             archive.fingerprint,
             case.photograph.checksum,
+            region_rows(measures),
         )
 
         def place(pattern: str) -> Path:
@@ -88,6 +106,8 @@ class Outputs:
                     write(place(pattern), measures)
             if case.record.calipers:
                 write_calipers(place(_CALIPERS), case)
+            if by_hand := hand_rows(case):
+                write_sheet(place(_BY_HAND), HAND_COLUMNS, by_hand)
         except BaseException:
             staged.discard()
             raise

@@ -10,15 +10,16 @@ from napari_vesselcrf.batch.folder import (
     publish,
     publish_failure,
     sweep,
-    write_summaries,
 )
 from napari_vesselcrf.batch.job import Job, Outcome, Settings, do_job
 from napari_vesselcrf.batch.ledger import Ledger, open_ledger
 from napari_vesselcrf.batch.outputs import Outputs, Staged
+from napari_vesselcrf.batch.summaries import write_summaries
 from napari_vesselcrf.batch.workers import on_cluster, on_this_machine
 from napari_vesselcrf.case.writer import locked, stored
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.threads import thread_count
+from napari_vesselcrf.export.rows import Row
 
 
 def run_cohort(
@@ -26,6 +27,7 @@ def run_cohort(
     folder: Path,
     settings: Mapping[Path, Settings],
     *,
+    extras: Mapping[Path, Row] | None = None,
     report: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -37,6 +39,7 @@ def run_cohort(
     inputs : each photograph's label, by its path
     folder : for the outputs
     settings : for each input
+    extras : cells of the user's own to add to the inputs' rows, in place of any earlier ones
     report : also write each photograph's report
     workers : how many processes; one for each core by default
     scheduler : the address of a Dask scheduler to use instead
@@ -45,6 +48,9 @@ def run_cohort(
     with open_ledger(folder) as ledger:
         sweep(ledger.folder)
         entries = enrol(ledger, inputs)
+        if extras is not None:
+            with ledger.changing():
+                ledger.set_extras({e.output: extras.get(e.source, {}) for e in entries})
         jobs = (Job(entry, ledger.folder, settings[entry.source], report) for entry in entries)
         unsettled, table_is_safe = {entry.output for entry in entries}, False
         if scheduler:

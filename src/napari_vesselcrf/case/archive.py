@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
+from pydantic import Field
+
 from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.case.upgrades import upgrades
 from napari_vesselcrf.core.errors import VesselError
@@ -18,6 +20,14 @@ from napari_vesselcrf.io.versions import parse_versioned
 SUFFIX = ".vesselcrf"
 MAX_BYTES = 400_000_000
 _DOCUMENT = "case.json"
+
+
+class Reading(Frozen):
+    """Which of a photograph's readings a case is; docs/study.md explains the kinds."""
+
+    kind: Literal["automatic", "first", "masked", "revised", "settled"]
+    grader: str = ""
+    round: int = 0  # from 1, for a person's
 
 
 class Document(Frozen):
@@ -32,6 +42,8 @@ class Document(Frozen):
     artery_window: tuple[int, int, int, int] | None  # top, bottom, left, right
     record: Record
     summary: dict[str, Cell]  # for other programs; measures are recomputed on opening
+    cells: dict[str, Cell] = Field(default_factory=dict)  # in an output folder, the rest of its row
+    reading: Reading | None = None  # under an output folder's readings
     belongs_at: str | None = None  # in a draft, the case file that it will be saved to
     based_on: tuple[str, ...] = ()  # in a draft, the fingerprints of the versions that it has seen
 

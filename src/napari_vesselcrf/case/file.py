@@ -62,9 +62,13 @@ def write_case(
 
 
 def pack(
-    case: Case, folder: Path, summary: Mapping[str, Cell] | None, belongs_at: Path | None = None
+    case: Case,
+    folder: Path,
+    summary: Mapping[str, Cell] | None,
+    belongs_at: Path | None = None,
+    row: Mapping[str, Cell] | None = None,
 ) -> Archive:
-    """The case as a file in ``folder`` would hold it."""
+    """The case as a file in ``folder`` would hold it, with its ``row`` in an output folder."""
     photograph, masks = case.photograph, {"fov": case.fov}
     if case.segmented is not None:
         masks["segmented"] = case.segmented
@@ -85,6 +89,7 @@ def pack(
         artery_window=window and (window[0].start, window[0].stop, window[1].start, window[1].stop),
         record=case.record,
         summary={} if case.stale else dict(summary or {}),
+        cells={k: cell for k, cell in (row or {}).items() if k not in (summary or {})},
         belongs_at=relative_path(belongs_at, folder) if belongs_at else None,
         based_on=tuple(case.lineage.values()) if belongs_at else (),
     )

@@ -18,7 +18,10 @@ def segment(
     calibre: Annotated[float | None, Option(help="Of the widest vessel, in pixels.")] = None,
     fov: Annotated[Path | None, Option(help="A field-of-view mask; detected if absent.")] = None,
     microns_per_pixel: Annotated[float | None, Option(help="The scale, if it is known.")] = None,
-    measurements: Annotated[Path | None, Option(help="A CSV of values for each file.")] = None,
+    measurements: Annotated[
+        Path | None,
+        Option(help="A CSV of values for each file; its other columns join the results."),
+    ] = None,
     report: Annotated[bool, Option("--report", help="Also write a report for each.")] = False,
     engine: Annotated[Literal["builtin", "pydensecrf"], Option(help="CRF inference.")] = "builtin",
     workers: Annotated[int | None, Option(min=1, help="Processes; one for each core.")] = None,
@@ -59,14 +62,18 @@ def segment(
     )
     found = find_inputs(inputs, say=say)
     settings = dict.fromkeys(found, defaults)
+    extras = None
     if measurements:
-        settings |= settings_from_table(measurements, found, defaults, say=say)
+        given, extras = settings_from_table(measurements, found, defaults, say=say)
+        settings |= given
 
     failed = unchanged = ungradable = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     warm_up(models.vessels, console.print)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    outcomes = run_cohort(found, out, settings, report=report, workers=workers, scheduler=scheduler)
+    outcomes = run_cohort(
+        found, out, settings, extras=extras, report=report, workers=workers, scheduler=scheduler
+    )
     with (
         Progress(*columns, console=console, disable=not console.is_terminal) as bar,
         closing(outcomes),

@@ -1,6 +1,7 @@
 """The rows of results.csv, and of the tables of segments and manual measurements."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
 
 from napari_vesselcrf.anatomy.lines import length
@@ -8,98 +9,129 @@ from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.case.scale import DISAGREES
+from napari_vesselcrf.export import columns
 from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.tables import Cell, write_table
-from napari_vesselcrf.morphometry.catalogue import MEASURES
+from napari_vesselcrf.io.tables import Cell, plain, write_sheet, write_table
 from napari_vesselcrf.morphometry.figures import used_trunks
+from napari_vesselcrf.morphometry.regional import regional_rows
+from napari_vesselcrf.review.doubts import doubt_of
 
 Row = Mapping[str, Cell]
 PENDING: dict[str, Cell] = {"status": "pending", "message": "Not segmented yet."}
-RESULT_COLUMNS = (
-    *("file", "status", "message", "disc_x", "disc_y", "disc_diameter_px", "calibre_px"),
-    *("fovea_x", "fovea_y"),
-    *(measure.column for measure in MEASURES),
-    *(
-        "not_measured",
-        "gradability",
-        "quality",
-        "disc_source",
-        "calibre_source",
-        "model",
-        "edited",
-        "mark",
-    ),
-    *("grader", "note", "software", "output"),
-)
-SEGMENT_COLUMNS = (
-    *("segment", "class", "length_px", "calibre_px", "length_um", "calibre_um", "arc_over_chord"),
-    *("squared_curvature_per_dd2", "tortuosity_density_per_dd", "used_in_equivalent"),
-    *("start_x", "start_y", "end_x", "end_y", "vessel", "parent_vessel", "class_probability"),
-)
-CALIPER_COLUMNS = (
-    *("name", "width_px", "width_um", "scale_source", "drawn_length_px"),
-    *("start_x", "start_y", "end_x", "end_y"),
-)
+RESULT_COLUMNS = columns.names(columns.RESULTS)
+SEGMENT_COLUMNS = columns.names(columns.SEGMENTS)
+CALIPER_COLUMNS = columns.names(columns.CALIPERS)
+_NOT_LOCATED = {
+    "disc_x, disc_y": "no disc is marked",
+    "disc_diameter_px": "it could only be estimated",
+    "calibre_px": "it could only be estimated",
+    "fovea_x, fovea_y": "no fovea is marked",
+}
+# What puts a row before all that differ only in their doubt, which is under 1.
+_URGENCY = {"failed": 100, "flagged": 20, "ungradable": 8, "warned": 3, "done": -200}
+_TIE_BREAK = 1e-3
 
 
 def result_row(case: Case, measures: Measures | None) -> Row:
     """The case's row of results.csv; it has no figures without ``measures`` of a fresh mask."""
-    record, measured = case.record, case.record.measurements
-    named = {"file": case.photograph.name, **persons_cells(record)}
+    record = case.record
+    named = {"file": case.photograph.name, "software": _software(), **persons_cells(record)}
+    if measures and not (record.problem or case.stale):
+        return named | _measured_cells(measures)
+    if record.rejected:  # a person's verdict needs no mask
+        reason = "all measures: the photograph is ungradable"
+        message = " ".join(case.warnings)
+        return named | {"status": "ungradable", "message": message, "not_measured": reason}
     if record.problem:
         return {**named, **failed_row(record.problem)}
     if case.stale:
         message = f"The mask was made before {case.stale} changed; open the case and press Segment."
         return {**named, **PENDING, "message": message}
-    if measures is None:
-        return named | PENDING
+    return named | PENDING
+
+
+def _measured_cells(measures: Measures) -> dict[str, Cell]:
+    case, record = measures.case, measures.case.record
+    measured, models = record.measurements, record.made_from.models if record.made_from else {}
     (disc_y, disc_x), (fovea_y, fovea_x) = (
         point or (None, None)
         for point in (measured.disc_centre, None if case.ungradable else measured.fovea)
     )
+    located: dict[str, Cell] = {
+        **{"disc_x": disc_x, "disc_y": disc_y, "fovea_x": fovea_x, "fovea_y": fovea_y},
+        **dict(zip(("disc_diameter_px", "calibre_px"), measured.known_lengths, strict=True)),
+    }
     return {
-        **named,
         "status": "ungradable" if case.ungradable else "ok",
         "message": " ".join(case.warnings),
         "gradability": record.gradability,
-        **{"disc_x": disc_x, "disc_y": disc_y, "fovea_x": fovea_x, "fovea_y": fovea_y},
-        **dict(zip(("disc_diameter_px", "calibre_px"), measured.known_lengths, strict=True)),
+        **located,
         **measures.summary.values,
         "eye": case.eye,
-        "not_measured": measures.summary.explanation(),
+        "not_measured": _reasons(measures, located),
+        "doubt": None if case.ungradable else doubt_of(measures.retina, measured, record.decisions),
         "disc_source": measured.disc_source,
         "calibre_source": measured.calibre_source,
         "quality": record.quality,
         "model": record.model,
-        "software": version("napari-vesselcrf"),
+        "other_models": ", ".join(
+            f"{role}: {identity}" for role, identity in models.items() if role != "vessels"
+        ),
     }
+
+
+def _reasons(measures: Measures, located: Row) -> str:
+    """Each reason for empty cells, after the columns that it empties."""
+    explained = measures.summary.explanation()
+    if measures.case.ungradable:
+        return f"all measures: {explained}"
+    missing = (
+        f"{names}: {reason}"
+        for names, reason in _NOT_LOCATED.items()
+        if located[names.partition(",")[0]] is None
+    )
+    return "; ".join(filter(None, (*missing, explained)))
 
 
 def failed_row(message: str) -> Row:
     """The row of a photograph that gave no result."""
-    return {"status": "failed", "message": message}
+    return {"status": "failed", "message": message, "software": _software()}
+
+
+@cache
+def _software() -> str:
+    return version("napari-vesselcrf")
 
 
 def persons_cells(record: Record) -> dict[str, Cell]:
     """What a person did, which belongs in the row whatever its status."""
-    return record.model_dump(include={"edited", "mark", "grader", "note"})
+    return record.model_dump(include={"edited", "rejected", "mark", "grader", "note"})
 
 
-def doubt(row: Row) -> float:
+def is_graded(row: Row) -> bool:
+    """Whether a person passed or changed the result, and did not merely flag or annotate it."""
+    return row.get("mark") == "done" or row.get("edited") in (True, "yes")
+
+
+def urgency(row: Row) -> float:
     """How much the row needs a person's look; only the order matters."""
-    marked = {"flagged": 10, "done": -10}.get(str(row.get("mark")), 0)
+    tier = _URGENCY.get(str(row.get("mark")), 0) + _URGENCY.get(str(row["status"]), 0)
     if row["status"] != "ok":
-        return marked + {"failed": 100, "ungradable": 8}.get(str(row["status"]), 0)
+        return tier
     errors = [
         float(row[f"{n}_sd"] or 0) / float(row[n] or 1) for n in ("avr", "avr_temporal") if row[n]
     ]
+    poverty = 1 - float(row["gradability"] or 1) + 7 * min(errors, default=0.1)
     warned = DISAGREES in str(row["message"]) or row["disc_x"] is None
-    return (
-        marked
-        + 3 * (1 - float(row["gradability"] or 1))
-        + 3 * warned
-        + 20 * min(errors, default=0.1)
-    )
+    doubt = min(float(row.get("doubt") or 0), 1)
+    return tier + _URGENCY["warned"] * warned + doubt + _TIE_BREAK * poverty
+
+
+def region_rows(measures: Measures | None) -> list[Row]:
+    """One for each region and class; none if the figures are withheld."""
+    if measures is None or measures.case.ungradable or measures.case.stale:
+        return []
+    return [{k: plain(cell) for k, cell in row.items()} for row in regional_rows(measures.retina)]
 
 
 def segment_rows(measures: Measures) -> list[dict[str, Cell]]:
@@ -155,9 +187,9 @@ def write_segments(path: PathLike, measures: Measures) -> None:
 
 def write_calipers(path: PathLike, case: Case) -> None:
     """Write a CSV of the widths that were measured by hand."""
-    write_table(path, CALIPER_COLUMNS, caliper_rows(case))
+    write_sheet(path, CALIPER_COLUMNS, caliper_rows(case))
 
 
 def write_summary(path: PathLike, measures: Measures) -> None:
     """Write a results.csv of one row."""
-    write_table(path, RESULT_COLUMNS, [result_row(measures.case, measures)])
+    write_sheet(path, RESULT_COLUMNS, [result_row(measures.case, measures)])

@@ -17,8 +17,10 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.gui import drafts, plugin, storage
 from napari_vesselcrf.gui.findings import Findings
+from napari_vesselcrf.gui.grader import remember_grader, remembered_grader
 from napari_vesselcrf.gui.jobs import Jobs
 from napari_vesselcrf.gui.storage import Opened
+from napari_vesselcrf.gui.tables import Tables
 from napari_vesselcrf.io.images import Photograph
 from napari_vesselcrf.io.names import legible
 from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
@@ -40,6 +42,7 @@ class Session(QObject):
     segmented = Signal()
     said = Signal(str, bool)  # a sentence for the user, and whether it is a problem
     alerted = Signal(str)  # a problem with saving, which must outlast the next photograph
+    grader_changed = Signal()
     folder_chosen = Signal(object)
     photograph_lost = Signal(object, str)  # the case's path, and what is wrong
 
@@ -50,12 +53,16 @@ class Session(QObject):
         self.models = load_models()
         self.engine: Engine = "builtin"
         self.keep_measurements = False
-        self.grader = ""
+        self.grader = remembered_grader()
+        self.settling = ""  # the shelf of the reading on show, if it is open to be settled
         self.past: deque[Case] = deque(maxlen=UNDO_STEPS)
         self.future: list[Case] = []
         self._saved: Case | None = None
+        self._as_opened: Case | None = None
         self.jobs = Jobs()
         self.disk = Jobs()  # one queue, so that reading never overtakes writing
+        self.tables = Tables(self.disk)
+        self.tables.failed.connect(self.alerted)
         self.findings = Findings(self.models.guide)
         self.queues = (self.jobs, self.disk, self.findings.jobs)
         for queue in self.queues:
@@ -110,6 +117,7 @@ class Session(QObject):
         for queue in self.queues:
             queue.stop_listening()
         self.leaving.emit()
+        self.tables.write_now()
         self.disk.finish()
 
     def open(self, path: Path, photograph: Path | None = None) -> None:
@@ -141,11 +149,16 @@ class Session(QObject):
             self.jobs.cancel("segment")
             self.leaving.emit()
             self.case, self.home, self._saved = opened.case, opened.home, opened.saved
+            self._as_opened, self.settling = opened.case, opened.settling
             self.past.clear()
             self.future.clear()
             if opened.saved and opened.saved is not opened.case:
                 self.past.append(opened.saved)
             self.findings.follow(self.case)
+            if opened.is_first_result and (home := opened.home):
+                self.disk.submit(
+                    lambda _: storage.keep_first_result(opened.case, home, opened.measures)
+                )
             self.opened.emit(layer)
             self.changed.emit()
             self.say(opened.note or self.case.record.problem)
@@ -159,10 +172,26 @@ class Session(QObject):
             self.photograph_lost.emit(path, str(error))
             return None
 
+    def set_grader(self, name: str) -> None:
+        """Whose the next edits are. No case that is opened changes it."""
+        self.grader = name = " ".join(name.split())
+        self.disk.submit(lambda _: remember_grader(name), key="grader")
+        self.grader_changed.emit()
+
+    def sign_unnamed_work(self) -> None:
+        """Put the grader's name to what they did to this photograph before they typed it."""
+        case = self.case
+        is_unnamed = case and case is not self._as_opened and not case.record.grader
+        if case and is_unnamed and (signed := self._signed(case)) is not case:
+            self._become(signed)
+
+    def _signed(self, case: Case) -> Case:
+        is_signed = case.record.grader == self.grader or not case.record.holds_work
+        return case if is_signed else case.noting(grader=self.grader)
+
     def commit(self, case: Case, *, undoable: bool = True) -> None:
-        """Make an edited case the current one."""
-        if self.grader and case.record.holds_work and not case.record.grader:
-            case = case.noting(grader=self.grader)
+        """Make an edited case the current one, and the present grader's."""
+        case = self._signed(case)
         if undoable:
             self.past.append(self.require())
         self.future.clear()
@@ -183,9 +212,11 @@ class Session(QObject):
 
     def _with_current_notes(self, case: Case) -> Case:
         """Typed text has its own undo, in its box."""
-        typed = {name: getattr(self.require().record, name) for name in ("grader", "note")}
-        same = all(getattr(case.record, name) == text for name, text in typed.items())
-        return case if same else case.noting(**typed)
+        note = self.require().record.note
+        if case.record.note != note:
+            return self._signed(case.noting(note=note))
+        is_unnamed_work = not (case.record.grader or case in (self._as_opened, self._saved))
+        return self._signed(case) if is_unnamed_work else case
 
     def _become(self, case: Case) -> None:
         self.case = case
@@ -264,16 +295,18 @@ class Session(QObject):
     def save(self, path: Path, *, quietly: bool = False, as_copy: bool = False) -> None:
         """Save to ``path``, which becomes the case's home unless it is ``as_copy``."""
         case, previous = self.require(), self.findings.measures
-        models = self.models_for(case)
+        models, settles = self.models_for(case), bool(self.settling) and path == self.home
 
         def write(_: Progress) -> list[str]:
-            problems = storage.save(case, path, previous, models)
+            problems = storage.save(case, path, previous, models, settles=settles)
+            if folder := storage.output_folder(path):
+                self.tables.outdated.add(folder)
             if not as_copy:
                 drafts.drop_drafts(case)
             return problems
 
         def done(problems: list[str]) -> None:
-            if not as_copy and self.case and self.case.photograph is case.photograph:
+            if not as_copy and self.case and self.case.lineage is case.lineage:
                 if self.home != path:  # edits made during the save were drafted for the old home
                     self.disk.submit(lambda _: drafts.drop_drafts(case))
                 self.home, self._saved = path, case
@@ -285,3 +318,4 @@ class Session(QObject):
                 self.say(f"Saved {legible(path.name)}.")
 
         self.disk.submit(write, done)
+        self.tables.write_soon()

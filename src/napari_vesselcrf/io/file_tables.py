@@ -25,7 +25,9 @@ def say_nothing(sentence: str) -> None:
     """Stand in for a `Say` when nobody listens."""
 
 
-def read_file_table(path: Path, key: str, columns: Collection[str], say: Say) -> list[Row]:
+def read_file_table(
+    path: Path, key: str, columns: Collection[str], say: Say, *, keep_others: bool = False
+) -> list[Row]:
     """Read the rows of a table about photographs, however its columns are spelled.
 
     Parameters
@@ -37,6 +39,8 @@ def read_file_table(path: Path, key: str, columns: Collection[str], say: Say) ->
         The other columns that the caller uses.
     say : callable
         Gets a sentence that names the remaining columns, if they hold anything.
+    keep_others : bool
+        Give the remaining columns too, under their names as they were typed.
 
     Returns
     -------
@@ -49,7 +53,7 @@ def read_file_table(path: Path, key: str, columns: Collection[str], say: Say) ->
     key_place = names.index(next(name for name in keys if name in names))
     wanted = {_meaning(column): column for column in columns if column != key}
     rows: list[Row] = [{key: line[key_place]} for line in lines]
-    unused = []
+    others: dict[int, str] = {}
     for place, name in enumerate(names):
         if column := wanted.get(_meaning(name)):
             for row, line in zip(rows, lines, strict=True):
@@ -59,21 +63,36 @@ def read_file_table(path: Path, key: str, columns: Collection[str], say: Say) ->
                     )
                 row[column] = line[place] or row.get(column, "")
         elif place != key_place and any(line[place] for line in lines):
-            unused.append(f"'{header[place].strip()}'" if name else f"number {place + 1}")
+            others[place] = header[place].strip() if name else ""
     _check_separators(path, [cell for row in rows for cell in list(row.values())[1:]])
-    if unused:
-        say(f"Columns of {path.name} that are not used: {listing(unused)}.")
+    if others:
+        titles = [f"'{name}'" if name else f"number {place + 1}" for place, name in others.items()]
+        fate = "only copied to the results" if keep_others else "not used"
+        say(f"Columns of {path.name} that are {fate}: {listing(titles)}.")
+    taken = {key, *columns}
+    for place, name in others.items() if keep_others else ():
+        if not name or name in taken:
+            name = f"{name or 'column'}_{place + 1}"
+        taken.add(name)
+        for row, line in zip(rows, lines, strict=True):
+            row[name] = line[place]
     return rows
 
 
 def rows_for_files(
-    table: Path, key: str, columns: Sequence[str], labels: Mapping[Path, str], say: Say
+    table: Path,
+    key: str,
+    columns: Sequence[str],
+    labels: Mapping[Path, str],
+    say: Say,
+    *,
+    keep_others: bool = False,
 ) -> dict[Path, Row]:
     """Give photographs their rows of a table of measurements.
 
     Parameters
     ----------
-    table, key, columns
+    table, key, columns, keep_others
         As for `read_file_table`.
     labels : mapping
         The label of each photograph, by its resolved path. A row names a photograph by its label,
@@ -86,7 +105,7 @@ def rows_for_files(
     VesselError
         If nothing in the table can be used, a name is ambiguous, or a name may be mistyped.
     """
-    rows = read_file_table(table, key, columns, say)
+    rows = read_file_table(table, key, columns, say, keep_others=keep_others)
     if rows and len(rows[0]) == 1:
         raise VesselError(f"{table.name} needs at least one of the columns {', '.join(columns)}.")
     files_named = _finder(labels, table.parent)

@@ -18,6 +18,11 @@ def spelling(name: str) -> str:
     return normalize("NFKC", legible(name)).replace("\\", "/").casefold()
 
 
+def person(name: str) -> str:
+    """A key that is the same however a person's name was spaced and capitalised."""
+    return " ".join(spelling(name).split())
+
+
 def listing(names: Sequence[str]) -> str:
     """Names for a message; of a long list, the first few and a count."""
     rest = len(names) - _MOST_LISTED

@@ -4,7 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, reading, writing
@@ -12,6 +14,9 @@ from napari_vesselcrf.io.files import PathLike, reading, writing
 Cell = str | int | float | bool | None
 Row = dict[str, str]
 
+ROW_NUMBER = "row"
+_MOST_TITLE_LINES = 200
+_SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -31,14 +36,24 @@ def read_cells(path: PathLike, keys: Sequence[str]) -> tuple[list[str], list[lis
     keys : sequence of str
         The header is the first line that has one of these columns; titles above it are skipped.
     """
-    with reading(path, "a UTF-8 CSV table") as file:
-        text = file.read_text(encoding="utf-8-sig")
+    with open_cells(path, keys) as (header, lines):
+        return header, list(lines)
+
+
+@contextmanager
+def open_cells(
+    path: PathLike, keys: Sequence[str]
+) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
+    """As `read_cells`, but line by line, for a table too large to hold as text."""
+    with reading(path, "a UTF-8 CSV table") as file, file.open(encoding="utf-8-sig") as text:
         for delimiter in ";\t,":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            text.seek(0)
+            reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             lines = (line for line in reader if any(cell.strip() for cell in line))
-            for header in lines:
+            for header in islice(lines, _MOST_TITLE_LINES):
                 if any(column_name(cell) in keys for cell in header):
-                    return header, [_cells(line, len(header), reader.line_num) for line in lines]
+                    yield header, (_cells(line, len(header), reader.line_num) for line in lines)
+                    return
         raise VesselError(f"it has no column named '{keys[0]}'")
 
 
@@ -74,23 +89,42 @@ def number(row: Row, column: str) -> float | None:
 
 def write_table(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
     """Write ``columns`` of ``rows`` as UTF-8 CSV, with no text that would run as a formula."""
+    _write(path, "utf-8", columns, rows)
+
+
+def write_sheet(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+    """As `write_table`, for a table that people also open in Excel.
+
+    Excel needs a byte order mark to see UTF-8, and a script that expects none takes it for part
+    of the first column's name. So that column only numbers the rows.
+    """
+    numbered = ({**row, ROW_NUMBER: number} for number, row in enumerate(rows, 1))
+    _write(path, "utf-8-sig", (ROW_NUMBER, *columns), numbered)
+
+
+def plain(value: Cell) -> Cell:
+    """A cell as every table shows it: yes or no, and figures to six digits."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def _write(
+    path: PathLike, encoding: str, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]
+) -> None:
     with writing(path) as stream:
-        # Excel needs a byte order mark to see UTF-8, but it would spoil the first name for scripts.
-        text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+        text = io.TextIOWrapper(stream, encoding, "replace", newline="")
         writer = csv.writer(text)
-        writer.writerow(columns)
+        writer.writerow(map(_cell, columns))
         writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
         text.detach()
 
 
 def _cell(value: Cell) -> Cell:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return float(f"{value:.6g}")
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return "'" + value  # or a spreadsheet would run it as a formula
-    return value
+    if not isinstance(value, str):
+        return plain(value)
+    could_run = value.startswith(_FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(value)
+    return "'" + value if could_run else value  # or a spreadsheet would run it as a formula
 
 
 def _unquoted(text: str) -> str:
