@@ -4,13 +4,15 @@ python benchmarks/repeatability.py DATA [PART...] [--train]
 
 The parts are repeats, views, changes, widest and phantoms; the default is all. They use the test
 rows, or with --train the rows that one may tune on. RIDB has only train rows, and no network has
-seen them.
+seen them. Each part prints the Markdown that docs/repeatability.md holds.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,21 +22,55 @@ from sets import chosen, rows
 import napari_vesselcrf as vc
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
+from napari_vesselcrf.morphometry.catalogue import MEASURES
 from napari_vesselcrf.morphometry.equivalents import knudtson
+from napari_vesselcrf.morphometry.regional import SCHEMES, regional_rows
 from napari_vesselcrf.morphometry.retina import NotMeasured
 from napari_vesselcrf.training.examples import Example
 
 STANDARD = ("crae_px", "crve_px", "avr")
+BOOKKEEPING = ("arteries_used", "veins_used", "unmeasured_vessels", "zone_b_visible")
+REGIONAL = (
+    *("density", "length_density_per_dd", "mean_calibre_px"),
+    *("arc_over_chord", "squared_curvature_per_dd2"),
+)
+ACROSS_VIEWS = (
+    *("avr", "avr_temporal", "avr_zone_c", "disc_fovea_distance_dd", "disc_fovea_angle_deg"),
+    *(
+        f"{kind}_{column}"
+        for column in (
+            "tortuosity_density_per_dd",
+            "density",
+            "branch_angle_deg",
+            "arcade_angle_deg",
+        )
+        for kind in ("artery", "vein")
+    ),
+)
+FEWEST_EYES = 5
 BLUR = 0.008  # DD
-Values = defaultdict[str, float]  # NaN where a figure is not given
+Values = defaultdict[object, float]  # NaN where a figure is not given
 
 
 def figures(source: object) -> Values:
-    try:
-        values = vc.measure(vc.analyse(source)).summary.values
-    except vc.VesselError:
-        values = {}
+    """The summary's figures by column, and the regional ones by (region, vessels, column)."""
+    values = {}
+    with suppress(vc.VesselError):
+        measures = vc.measure(vc.analyse(source))
+        values |= measures.summary.values
+        for row in [] if measures.case.ungradable else regional_rows(measures.retina):
+            values |= {(row["region"], row["vessels"], column): row[column] for column in row}
     return defaultdict(lambda: np.nan, {k: v for k, v in values.items() if v is not None})
+
+
+def print_table(header: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
+    for cells in (header, None, *lines):
+        print("| " + " | ".join(map(str, cells)) + " |" if cells else "|---" * len(header) + "|")
+    print(flush=True)
+
+
+def signed(share: float) -> str:
+    return f"{share:+.1%}".replace("-", "−")
 
 
 def by_eye(examples: list[Example]) -> list[list[Values]]:
@@ -44,49 +80,77 @@ def by_eye(examples: list[Example]) -> list[list[Values]]:
     return list(eyes.values())
 
 
-def coverage(eyes: list[list[Values]], column: str) -> str:
-    sd = column.replace("_px", "_sd_px") if "_px" in column else f"{column}_sd"
+def covered(eyes: list[list[Values]], column: str) -> np.ndarray:
+    """For each pair of shots that both have error bars, whether they agree within them."""
+    sd = next((measure.column for measure in MEASURES if measure.sd_of == column), "")
     pairs = [pair for eye in eyes for pair in combinations(eye, 2)]
     z = np.array([(a[column] - b[column]) / np.hypot(a[sd], b[sd]) for a, b in pairs])
-    z = z[~np.isnan(z)]
-    return f"95% intervals cover {(abs(z) < 1.96).mean():.0%} of {len(z)} pairs" if len(z) else ""
+    return np.abs(z[~np.isnan(z)]) < 1.96
 
 
-def repeats() -> None:
-    eyes = by_eye(rows("RIDB", "train"))
-    temporal = ("crae_temporal_px", "crve_temporal_px", "avr_temporal")
-    for column in (
-        *STANDARD,
-        *temporal,
-        "density_field",
-        "length_density_per_dd",
-        "arc_over_chord",
-    ):
-        shots = np.array([[shot[column] for shot in eye] for eye in eyes])
+class Repeats(NamedTuple):
+    given: float
+    mean: float
+    within: float  # standard deviation
+    icc: float
+
+    @classmethod
+    def of(cls, eyes: list[list[Values]], key: object) -> "Repeats":
+        shots = [np.array([shot[key] for shot in eye], float) for eye in eyes]
         given = [eye[~np.isnan(eye)] for eye in shots]
+        share = sum(map(len, given)) / sum(map(len, shots))
         groups = [eye for eye in given if len(eye) > 1]
+        if len(groups) < FEWEST_EYES:
+            return cls(share, np.nan, np.nan, np.nan)
         counts, pooled = np.array(list(map(len, groups))), np.concatenate(groups)
         within = sum(eye.var() * len(eye) for eye in groups) / (counts - 1).sum()
         between = counts @ [(eye.mean() - pooled.mean()) ** 2 for eye in groups] / (len(groups) - 1)
         size = (counts.sum() - counts @ counts / counts.sum()) / (len(groups) - 1)
         icc = (between - within) / (between + (size - 1) * within)
-        print(
-            f"RIDB {column}: given for {np.mean(~np.isnan(shots)):.0%}, within-eye variation "
-            f"{within**0.5 / pooled.mean():.1%}, ICC {icc:.2f}",
-            coverage(eyes, column),
-        )
+        return cls(share, pooled.mean(), within**0.5, icc)
+
+    @property
+    def variation(self) -> float:
+        return self.within / abs(self.mean)
+
+    @property
+    def icc_text(self) -> str:
+        return f"{self.icc:.2f}".replace("-", "−")
+
+
+def repeats() -> None:
+    eyes, lines = by_eye(rows("RIDB", "train")), []
+    for measure in MEASURES:
+        column = measure.column
+        if measure.sd_of or measure.unit == "µm" or measure.group == "Photograph":
+            continue
+        if column not in BOOKKEEPING:
+            found, inside = Repeats.of(eyes, column), covered(eyes, column)
+            lines.append([
+                *(f"`{column}`", f"{found.given:.0%}", f"{found.mean:.4g}", f"{found.within:.2g}"),
+                "" if column == "disc_fovea_angle_deg" else f"{found.variation:.1%}",
+                *(found.icc_text, f"{inside.mean():.0%}" if len(inside) else ""),
+            ])  # fmt: skip
+    header = ["Column", "Given for", "Mean", "SD within an eye", "Over the mean", "ICC(1,1)"]
+    print_table([*header, "Pairs inside their 95% interval"], lines)
+
+    lines = []
+    for name in (region.name for scheme in SCHEMES.values() for region in scheme):
+        cells = [Repeats.of(eyes, (name, "all", column)) for column in REGIONAL]
+        texts = [f"{c.variation:.1%}, {c.icc_text}" if c.given > 0.5 else "" for c in cells]
+        lines.append([name, f"{cells[0].given:.0%}", *texts])
+    print_table(["Region", "Given for", *(f"`{column}`" for column in REGIONAL)], lines)
 
 
 def views() -> None:
-    eyes = [eye for eye in by_eye(rows("DeepDRiD")) if len(eye) == 2]
-    for column in ("avr", "avr_temporal"):
+    eyes, lines = [eye for eye in by_eye(rows("DeepDRiD")) if len(eye) == 2], []
+    for column in ACROSS_VIEWS:
         pairs = np.array([[view[column] for view in eye] for eye in eyes])
-        pairs = pairs[~np.isnan(pairs).any(axis=1)]
-        print(
-            f"DeepDRiD {column}: both views for {len(pairs)} of {len(eyes)} eyes, correlation "
-            f"{np.corrcoef(pairs.T)[0, 1]:.2f},",
-            coverage(eyes, column),
-        )
+        pairs, inside = pairs[~np.isnan(pairs).any(axis=1)], covered(eyes, column)
+        correlation = f"{np.corrcoef(pairs.T)[0, 1]:.2f}" if len(pairs) >= FEWEST_EYES else ""
+        lines.append([f"`{column}`", len(pairs), correlation, inside.sum() if len(inside) else ""])
+    header = ["Column", f"Eyes with both views, of {len(eyes)}", "Correlation"]
+    print_table([*header, "Inside their 95% interval"], lines)
 
 
 def defocused(image: np.ndarray, sigma: float) -> np.ndarray:
@@ -128,13 +192,13 @@ def widened(case) -> np.ndarray:
 
 
 CHANGES: dict[str, Callable] = {
-    "Gaussian blur": lambda c, image, dd: cv2.GaussianBlur(image, (0, 0), BLUR * dd),
-    "defocus": lambda c, image, dd: defocused(image, BLUR * dd),
-    "half size": lambda c, image, dd: cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_AREA),
-    "vessels 5% wider": lambda c, image, dd: widened(c),
-    "a quarter of zone B cut off": lambda c, image, dd: without_nasal_quarter(c),
-    "turned 90°": lambda c, image, dd: np.rot90(image),
-    "turned 20°": lambda c, image, dd: turned(image, 20),
+    f"Gaussian blur of {BLUR} DD": lambda c, image, dd: cv2.GaussianBlur(image, (0, 0), BLUR * dd),
+    "Defocus of the same variance": lambda c, image, dd: defocused(image, BLUR * dd),
+    "Half size": lambda c, image, dd: cv2.resize(image, None, None, 0.5, 0.5, cv2.INTER_AREA),
+    "Every vessel stretched 5% wider": lambda c, image, dd: widened(c),
+    "A quarter of zone B cut off": lambda c, image, dd: without_nasal_quarter(c),
+    "Turned by 90°": lambda c, image, dd: np.rot90(image),
+    "Turned by 20°": lambda c, image, dd: turned(image, 20),
     "3 px trimmed": lambda c, image, dd: image[3:-3, 3:-3],
 }
 
@@ -151,18 +215,19 @@ def changes() -> None:
                 after = figures(
                     make(case, case.photograph.pixels, case.record.measurements.disc_diameter)
                 )
-                scale = np.array([2, 2, 1, 1]) if change == "half size" else 1
+                scale = np.array([2, 2, 1, 1]) if change == "Half size" else 1
                 shifts[change].append(scale * np.array([after[c] / before[c] for c in columns]) - 1)
-        print(f"{name}: standard AVR for {sum(given)} of {len(given)} good, whole zones")
+        lines = []
         for change, table in ((change, np.array(table)) for change, table in shifts.items()):
-            moved = (np.abs(table[:, :3]) > 0.05).any(axis=1).sum()
-            line = f"  {change}: a figure moves over 5% in {moved} of {len(table)}"
+            cells = [""] * (len(columns) + 1)
             if len(avr := np.abs(table[~np.isnan(table[:, 2]), 2])):
-                means = ", ".join(f"{mean:+.1%}" for mean in np.nanmean(table, axis=0))
-                line += f"; mean CRAE, CRVE, AVR, density {means}"
-                line += f"; AVR given for {len(avr)}, "
-                line += f"median {np.median(avr):.1%}, worst {avr.max():.1%}"
-            print(line, flush=True)
+                means = map(signed, np.nanmean(table, axis=0))
+                cells = [*means, f"{np.median(avr):.1%}, {avr.max():.1%}"]
+            lines.append([change, *cells, len(avr)])
+        print(f"{name}, {len(examples)} photographs. With zone B whole and no quality flag,")
+        print(f"the AVR is given for {sum(given)} of {len(given)}.\n")
+        header = ["Change", "CRAE", "CRVE", "AVR", "Density", "Change in AVR: median, worst"]
+        print_table([*header, "AVR given for"], lines)
 
 
 def widest() -> None:
@@ -185,18 +250,22 @@ def widest() -> None:
                 fates[rank < 4, on_ours.mean() > 0.3] += 1
     four = fates[True, True] / (fates[True, True] + fates[True, False])
     six = (fates[True, True] + fates[False, True]) / fates.total()
-    print(f"HRF: of the six widest labelled of a class {six:.1%} are used; of four, {four:.1%}")
+    print(f"Of the six widest labelled vessels of each class, {six:.1%} are among those used,")
+    print(f"and of the four widest {four:.1%}.\n")
 
 
 def phantoms() -> None:
     from phantoms import spokes, straight_vessel
 
-    for roundness in (0, 0.25, 0.5):
-        for name, options in {
-            "plain": {},
-            "reflex": {"reflex": 0.5},
-            "touching": {"gap": 1},
-        }.items():
+    settings = {
+        "Alone": {},
+        "With a reflex of half its depth": {"reflex": 0.5},
+        "1 px from a darker neighbour": {"gap": 1},
+    }
+    lines = []
+    for shape, roundness in {"Flat": 0, "Rounded": 0.25, "Half circle": 0.5}.items():
+        lines.append([shape])
+        for options in settings.values():
             rng, errors = np.random.default_rng(7), []
             for seed, width in enumerate(rng.uniform(6, 30, 100)):
                 blur, degrees = rng.uniform(0.7, 1.5), rng.uniform(0, 180)
@@ -207,18 +276,16 @@ def phantoms() -> None:
                     errors.append(abs(vc.measure_calibre(*phantom).width / width - 1))
                 except vc.VesselError:
                     errors.append(np.nan)
-            print(
-                f"Roundness {roundness}, {name}: median {np.nanmedian(errors):.1%}, worst "
-                f"{np.nanmax(errors):.1%}, {(np.array(errors) > 0.05).sum()} of 100 over 5%, "
-                f"{np.isnan(errors).sum()} refused"
-            )
+            refused = f", {count} refused" if (count := np.isnan(errors).sum()) else ""
+            lines[-1].append(f"{np.nanmedian(errors):.1%}, {np.nanmax(errors):.1%}{refused}")
+    print_table(["Shape before the blur", *settings], lines)
     rng, errors = np.random.default_rng(7), []
     for degrees in rng.uniform(0, 180, 12):
         widths = {"artery": rng.uniform(7, 14, 6), "vein": rng.uniform(9, 19, 6)}
         values = vc.measure(spokes(*widths.values(), degrees)).summary.values
         for kind, column in (("artery", "crae_px"), ("vein", "crve_px")):
             errors.append(abs(values[column] / knudtson(widths[kind], kind) - 1))
-    print(f"Phantoms: worst CRAE or CRVE {max(errors):.2%}")
+    print(f"From a true mask, CRAE and CRVE err by at most {max(errors):.2%}.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ def values_of(*lines, **options):
 
 def fork(place, heading, between, widths, kind):
     """A trunk along ``heading``, whose wider branch takes a third of the angle."""
-    ends = [ray(heading + between * share, 0, 0.7, place) for share in (1 / 3, -2 / 3)]
+    ends = [ray(heading + between * share, 0, 0.8, place) for share in (1 / 3, -2 / 3)]
     corners = [ray(heading, -0.7, 0, place), *ends]
     return [Line(points, width, kind) for points, width in zip(corners, widths, strict=True)]
 
@@ -36,8 +37,8 @@ def forked_eye(**options):
         for place in places[kind]
     ]
     outside_the_pole = fork(3.3 + 2j, 30, 70, shapes["artery"][1], "artery")
-    twig = Line(ray(90, 0, 0.15, 0.9), 0.04, "vein")
-    return eye(*sum(forks, []), *outside_the_pole, twig, **options)  # noqa: RUF017
+    twig = Line(ray(90, 0, 0.15, 0.85), 0.04, "vein")
+    return eye(*chain(*forks), *outside_the_pole, twig, **options)
 
 
 @turned
@@ -50,9 +51,17 @@ def test_forks_are_counted_with_their_angles_and_coefficients(degrees, side):
     assert values["vein_branch_coefficient"] == pytest.approx((49 + 20.25) / 81, rel=0.04)
 
 
-def test_a_crossing_is_no_fork():
-    lines = [Line(ray(15)), Line([2 - 1j, 2.2 + 1.8j]), Line([1.2 - 1j, 1 + 1.8j], kind="vein")]
-    summary = vc.measure(eye(*lines)).summary
+def test_neither_a_crossing_nor_a_short_branch_is_counted():
+    short = Line(ray(-60, 0, 0.45, 1.6 * np.exp(1j * np.radians(15))), 0.04)
+    lines = [
+        short,
+        Line(ray(15)),
+        Line([2.3 - 1j, 2.5 + 1.8j]),
+        Line([1.2 - 1j, 1 + 1.8j], kind="vein"),
+    ]
+    measures = vc.measure(eye(*lines))
+    summary = measures.summary
+    assert measures.retina.forks.angles == pytest.approx([75], abs=3)
     assert summary.values["artery_branch_count"] == summary.values["vein_branch_count"] == 0
     assert "fewer than 3 artery forks" in summary.reasons["artery_branch_angle_deg"]
 

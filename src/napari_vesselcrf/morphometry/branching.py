@@ -3,37 +3,39 @@
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.morphometry.bundle import middle_means
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.network import inside, visible_area
 from napari_vesselcrf.morphometry.regions import Region
 from napari_vesselcrf.morphometry.retina import NotMeasured, Retina
-from napari_vesselcrf.morphometry.stations import CLOSELY_MEASURED, typical_width
+from napari_vesselcrf.morphometry.stations import CLOSELY_MEASURED
 
 # Lengths are in disc diameters.
 VISIBLE_TO_COUNT = 0.85
 FEWEST_FORKS = 3
-THINNEST_BRANCH = 0.02  # whose width counts
+SHORTEST_COUNTED = 0.6  # shorter twigs come and go with the focus
 LEAST_TRUNK = 0.85  # of its wider branch; a thinner one was traced or measured wrongly
-SHORTEST_TAPERED = 1.0
+SHORTEST_TAPERED = 1.5
 
 
 def count(retina: Retina, region: Region, kind: VesselClass) -> int:
     """The forks in a region that is nearly all in view."""
     visible_area(retina, region, VISIBLE_TO_COUNT)
-    return int(_chosen(retina, region, kind).sum())
+    return int((_chosen(retina, region, kind) & (retina.forks.reaches >= SHORTEST_COUNTED)).sum())
 
 
 def angle(retina: Retina, region: Region, kind: VesselClass) -> float:
     """Between the two branches, in degrees."""
-    return _typical(retina.forks.angles[_chosen(retina, region, kind)], kind)
+    angles = _enough(retina.forks.angles[_chosen(retina, region, kind)], kind)
+    return float(middle_means(angles, np.zeros(len(angles), int), 1)[0])
 
 
 def coefficient(retina: Retina, region: Region, kind: VesselClass) -> float:
-    """The branches' cross-sections over the trunk's."""
-    trunk, *branches = retina.forks.widths.T
-    sound = np.minimum(*branches) >= THINNEST_BRANCH * retina.disc_diameter
-    sound &= trunk >= LEAST_TRUNK * np.maximum(*branches)
-    return _typical(retina.forks.coefficients[_chosen(retina, region, kind) & sound], kind)
+    """All the branches' cross-sections over all the trunks', so that thin forks count little."""
+    widths = retina.forks.widths[_chosen(retina, region, kind)]
+    sound = widths[:, 0] >= LEAST_TRUNK * widths[:, 1:].max(axis=1)
+    sections = _enough(widths[sound], kind) ** 2
+    return float(sections[:, 1:].sum() / sections[:, 0].sum())
 
 
 def taper(retina: Retina, region: Region, kind: VesselClass) -> float:
@@ -55,7 +57,7 @@ def _chosen(retina: Retina, region: Region, kind: VesselClass) -> Mask:
     return (retina.forks.kinds == kind) & inside(retina, region, retina.forks.points)
 
 
-def _typical(values: Array, kind: VesselClass) -> float:
-    if len(values) < FEWEST_FORKS:
+def _enough(forks: Array, kind: VesselClass) -> Array:
+    if len(forks) < FEWEST_FORKS:
         raise NotMeasured(f"fewer than {FEWEST_FORKS} {kind} forks could be measured")
-    return typical_width(values) or 0.0
+    return forks

@@ -22,6 +22,7 @@ class Forks:
 
     points: Array
     kinds: Array
+    reaches: Array  # DD, of the shorter branch
     angles: Array  # degrees between the two branches
     widths: Array  # (forks, 3): the trunk, its continuation and the branch; NaN if not measured
 
@@ -36,7 +37,8 @@ class Forks:
         parents = np.array([vessel.parent for vessel in courses.trees.vessels], float)
         real = (parents[branches] == trunks) & (starts == lines.firsts[branches])
         onward = lines.arc[lines.lasts[trunks]] - lines.arc[joints]
-        real &= np.minimum(lines.lengths[branches], onward) >= SHORTEST_BRANCH * unit
+        reaches = np.minimum(lines.lengths[branches], onward) / unit
+        real &= reaches >= SHORTEST_BRANCH
         real &= lines.arc[joints] - lines.arc[lines.firsts[trunks]] >= CLEAR * unit
         real &= courses.radii[joints] > DISC_RADIUS
         start, joint = lines.arc[starts[real]], lines.arc[joints[real]]
@@ -53,9 +55,5 @@ class Forks:
         known = (lines.owners[points] == vessels) & ~np.isnan(courses.widths[points])
         stretch = np.flatnonzero(known) // STEPS
         widths = middle_means(courses.widths[points[known]], stretch, vessels.size).reshape(-1, 3)
-        return cls(lines.points[joints[real]], courses.kinds[trunks[real]], angles, widths)
-
-    @property
-    def coefficients(self) -> Array:
-        """(w₁² + w₂²) / w₀²."""
-        return (self.widths[:, 1:] ** 2).sum(axis=1) / self.widths[:, 0] ** 2
+        kinds = courses.kinds[trunks[real]]
+        return cls(lines.points[joints[real]], kinds, reaches[real], angles, widths)

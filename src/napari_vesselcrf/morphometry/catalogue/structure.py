@@ -88,8 +88,9 @@ DENSITY = (
 BRANCHING = (
     *_by_class(
         *("branch_count", "fork count", ""),
-        f"Forks of the {{plural}} outside the disc, with both branches {forks.SHORTEST_BRANCH} DD "
-        f"long or more. {branching.VISIBLE_TO_COUNT:.0%} of the region must be in view",
+        f"Forks of the {{plural}} outside the disc, whose two branches both run "
+        f"{branching.SHORTEST_COUNTED} DD or more. {branching.VISIBLE_TO_COUNT:.0%} of the region "
+        "must be in view",
         branching.count,
     ),
     *_by_class(
@@ -100,8 +101,8 @@ BRANCHING = (
     ),
     *_by_class(
         *("branch_coefficient", "branching coefficient", ""),
-        "(w₁² + w₂²)/w₀², for branches w₁ and w₂ of trunk w₀; the mean of the middle half of the "
-        f"{{kind}} forks whose branches are {branching.THINNEST_BRANCH} DD wide or more",
+        "(w₁² + w₂²)/w₀², for branches w₁ and w₂ of trunk w₀; the mean over the {kind} forks, "
+        "weighted by w₀²",
         branching.coefficient,
     ),
     *_by_class(
