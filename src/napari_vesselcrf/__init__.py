@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from napari_vesselcrf.io.images import read_mask, read_photograph, write_mask
     from napari_vesselcrf.pipeline import segment
     from napari_vesselcrf.review.reflex import find_reflex_failures, repair_reflex_failures
+    from napari_vesselcrf.study.alignment import align
 
 # Imported on first use, so that napari's start-up and --help wait for none of them.
 _HOMES = {
@@ -33,6 +34,7 @@ _HOMES = {
     "write_report": "export.pages",
     "write_segments": "export.rows",
     "write_mask": "io.images",
+    "align": "study.alignment",
 }
 __all__ = list(_HOMES)
 
