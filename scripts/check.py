@@ -21,5 +21,8 @@ arguments, binding = [word for word in sys.argv[1:] if word != "--pyside"], "pyq
 if "--pyside" in sys.argv:
     python_with("PySide6-Essentials")
     arguments, binding = ["tests/gui", *arguments], "pyside6"
-pytest = (python, "-m", "pytest", "--numprocesses", 2, "--dist", "loadfile", *arguments)
-run(*screen, *pytest, QT_API=binding, PYTEST_QT_API=binding, OMP_NUM_THREADS="1")
+settings = {"QT_API": binding, "PYTEST_QT_API": binding, "OMP_NUM_THREADS": "1"}
+pytest, alone = (*screen, python, "-m", "pytest"), "tests/gui/test_real_input.py"
+run(*pytest, "--numprocesses", 2, "--dist", "loadfile", "--ignore", alone, *arguments, **settings)
+if set(sys.argv[1:]) <= {"--pyside"}:
+    run(*pytest, alone, **settings)

@@ -8,7 +8,7 @@ import numpy as np
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QComboBox, QTabWidget
+from qtpy.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu, QTabWidget
 
 from napari_vesselcrf.gui.keys import REPEAT_GAP
 from napari_vesselcrf.gui.plugin import show_panel
@@ -55,6 +55,12 @@ class Driver:
         if wait:
             self.settle()
 
+    def choose_action(self, text):
+        menus = self.panel.findChildren(QMenu)
+        (action,) = (a for menu in menus for a in menu.actions() if a.text() == text)
+        action.trigger()
+        self.settle()
+
     def choose_model(self, name):
         (box,) = (b for b in self.panel.findChildren(QComboBox) if b.findData(name) >= 0)
         box.setCurrentIndex(box.findData(name))
@@ -91,6 +97,10 @@ class Driver:
             for s in spots
         )
         self.x_input(*first, "mousedown", 1, *np.concatenate(rest), "mouseup", 1)
+
+    def take_keyboard(self):
+        """With no window manager, nothing else gives the window the focus."""
+        self.x_input("windowfocus", int(self.panel.window().winId()))
 
     def x_input(self, *words):
         subprocess.run(["xdotool", *map(str, words)], check=True)

@@ -22,6 +22,8 @@ from napari_vesselcrf.morphometry.stations import CLOSE_SPACING, CLOSELY_MEASURE
 from napari_vesselcrf.morphometry.summary import readable
 from napari_vesselcrf.morphometry.trunks import SiteEdit, Trunk, chosen_stations
 
+SITE_TITLES = ("No.", "Class", "Width px", "Width µm", "Site")
+
 
 @dataclass(frozen=True, eq=False)
 class Site:
@@ -43,7 +45,7 @@ class Site:
 
     @property
     def cells(self) -> tuple[str, ...]:
-        """For people: the number, the class, the width in pixels and microns, and who chose it."""
+        """For people, under ``SITE_TITLES``."""
         width, scale = self.trunk.width, self.retina.scale
         microns = readable(width * scale[0], self.error * scale[0]) if scale else ""
         site = "moved" if self.moved else "automatic"

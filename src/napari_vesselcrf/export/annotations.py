@@ -6,9 +6,11 @@ import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Line
+from napari_vesselcrf.case.drawings import Drawing
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.case.sites import Site
+from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.export.art import Art, Stroke, Tag
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
 from napari_vesselcrf.morphometry.painting import pieces
@@ -66,8 +68,16 @@ def hand_marks(record: Record) -> Art:
     for caliper in record.calipers:
         art += width_marks(caliper.line, caliper.name, BY_HAND)
     for drawing in record.drawings:
-        outline, colour = drawing.outline, CUP if drawing.kind == "cup" else BY_HAND
-        side = 1 if drawing.kind == "cup" else -1  # the cup's name below, and the disc's above
-        tag = Tag(outline[(side * outline[:, 0]).argmax()], drawing.name, colour, (side, 0))
-        art += Art([Stroke(outline, colour)], [tag])
+        colour = CUP if drawing.kind == "cup" else BY_HAND
+        point, away = _label_place(drawing)
+        art += Art([Stroke(drawing.outline, colour)], [Tag(point, drawing.name, colour, away)])
     return art
+
+
+def _label_place(drawing: Drawing) -> tuple[Array, Array]:
+    """Beyond a ruler's end or an angle's corner, below a cup, and above any other outline."""
+    outline = drawing.outline
+    if drawing.kind in ("ruler", "angle"):
+        return outline[1], outline[1] - outline.mean(axis=0)
+    away = np.array([1 if drawing.kind == "cup" else -1, 0])
+    return outline[(outline @ away).argmax()], away

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from PIL import ImageColor
 
+from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array
@@ -18,23 +19,13 @@ _PLAIN_GROUND = 110
 
 
 def overlay_jpeg(measures: Measures, width: int) -> bytes:
-    """Classes, zones and the vessels used, over the photograph.
-
-    Names are usually burnt in outside the field, so that is blacked out. If the file says that it
-    has such text, none of the photograph is shown.
-    """
+    """A small picture of the classes, the zones and the vessels used."""
     case, retina = measures.case, measures.retina
     frame = Frame.around(case.fov, 1)
     frame = Frame.of(case.fov.shape, frame.window, width / max(frame.shape))
-    if case.photograph.burnt_in_text:
-        picture = np.full((*frame.shape, 3), _PLAIN_GROUND, np.uint8)
-    elif case.ungradable:
-        picture = frame.image(case.photograph.pixels).copy()
-    else:  # pale, so that red shows
-        picture = cv2.transform(
-            frame.image(case.photograph.pixels), 0.3 * np.eye(3) + [0.15, 0.4, 0]
-        )
-    picture *= frame.mask(case.fov)[..., None]
+    picture = shareable(case, frame)
+    if not case.ungradable:  # pale, so that red shows
+        picture = cv2.transform(picture, 0.3 * np.eye(3) + [0.15, 0.4, 0])
     scale = 1 / frame.step.mean()
 
     def draw(points: Array, colour: str, thickness: float) -> None:
@@ -42,7 +33,7 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
         curves.draw(picture, frame.to_working(points), rgb, thickness, smooth=True)
 
     if case.ungradable:
-        return _jpeg(picture)
+        return jpeg(picture)
     if retina.marked_disc:
         for radius in DRAWN_RADII:
             draw(circle(retina.disc, radius), "#ffffff", 1)
@@ -50,10 +41,23 @@ def overlay_jpeg(measures: Measures, width: int) -> bytes:
         draw(trunk.points, USED_COLOUR, trunk.width * scale + width / 300)
     for kind, points, mask_width in pieces(retina):
         draw(points, CLASS_COLOURS[kind], mask_width * scale - 1)
-    return _jpeg(picture)
+    return jpeg(picture)
 
 
-def _jpeg(picture: Array) -> bytes:
+def shareable(case: Case, frame: Frame) -> Array:
+    """The photograph, as it may leave the program.
+
+    Names are usually burnt in outside the field, so that is blacked out. If the file says that it
+    has such text, none of the photograph is shown.
+    """
+    picture = np.full((*frame.shape, 3), _PLAIN_GROUND, np.uint8)
+    if not case.photograph.burnt_in_text:
+        picture = frame.image(case.photograph.pixels)
+    return picture * frame.mask(case.fov)[..., None]
+
+
+def jpeg(picture: Array) -> bytes:
+    """An RGB picture as a JPEG file."""
     return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 

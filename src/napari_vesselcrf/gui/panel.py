@@ -77,6 +77,7 @@ class VesselPanel(QWidget):
         for step in self.steps:
             step.entered.connect(self._choose)
             step.progressed.connect(self._mark_steps)
+        self._review.disc_refused.connect(self._measure.redraw_disc)
         session.opened.connect(self._show_photograph)
         session.changed.connect(self._refresh)
         session.segmented.connect(self._show_vessels)
@@ -207,7 +208,7 @@ class VesselPanel(QWidget):
     def _show_photograph(self, layer: Any) -> None:
         case = self.session.require()
         self.canvas.show_photograph(case.photograph, layer)
-        later = [step for step in self.steps[1:] if step.active] or [self._segment]
+        later = [step for step in self.steps[1:] if step.active] or [self._review]
         resumed = self._interrupted or later[0]
         self._interrupted = resumed if case.segmented is None else None
         self._enter(self._measure if case.segmented is None else resumed)

@@ -61,12 +61,13 @@ class MeasureStep(Step):
         self._expert.title.toggled.connect(self.refresh)
         draw_disc = "Drag across the optic disc, from its left edge to its right."
         draw_calibre = "Drag across the widest vessel, in up to three places. Hold Space to pan."
+        self._draw_disc = bench.tool("Draw disc diameter", self._lines.draw_disc, draw_disc)
         self.assemble(
             self._accept,
             column(
                 self._disc,
                 row(
-                    bench.tool("Draw disc diameter", self._lines.draw_disc, draw_disc),
+                    self._draw_disc,
                     bench.button(
                         "Clear disc", lambda: self._set(self._measured().with_disc_line(None))
                     ),
@@ -143,6 +144,11 @@ class MeasureStep(Step):
             self._boxes.update(dict(used))
         if self._expert.title.isChecked():
             self._fits.chart().show_fits(self.session.models.estimators, measured, used)
+
+    def redraw_disc(self) -> None:
+        """Open this step with the disc's tool in hand."""
+        self.enter()
+        self._draw_disc.click()
 
     def _measured(self) -> Measurements:
         return self.session.require().record.measurements

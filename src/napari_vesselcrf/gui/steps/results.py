@@ -21,7 +21,8 @@ from napari_vesselcrf.gui.steps.by_hand import HAND, HandTab
 from napari_vesselcrf.gui.steps.segments import SELECTED, SegmentTable
 from napari_vesselcrf.gui.steps.sites import SITES, SiteTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
-from napari_vesselcrf.gui.widgets import Table, row, sentence
+from napari_vesselcrf.gui.steps.summary import SummaryTab
+from napari_vesselcrf.gui.widgets import row, sentence
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.trees import segment_at
 
@@ -40,9 +41,7 @@ class ResultsStep(Step):
         self._classes = ClassLines(self.canvas, CLASSES, self._clicked)
         self._headline = sentence()
         self._headline.setObjectName("headline")
-        self._summary = Table(("Measure", "Value"), 70)
-        self._summary.horizontalHeader().hide()
-        self._summary.wrap_rows()
+        self._summary = SummaryTab(bench)
         self._sites, self._segments = SiteTab(bench), SegmentTable(self.canvas)
         self._by_hand, self._tabs = HandTab(bench), QTabWidget()
         for widget, title in (
@@ -119,12 +118,9 @@ class ResultsStep(Step):
             return
         self._classes.show(measures)
         self._sites.show_measures(measures)
-        tab = self._tabs.currentWidget()  # long tables are filled only while they are in sight
+        tab = self._tabs.currentWidget()  # this long table is filled only while it is in sight
         self._segments.show_measures(measures if tab is self._segments else None)
-        if tab is self._summary:
-            self._summary.show_rows(
-                [line[1:] for line in measures.summary.lines()] if measures else []
-            )
+        self._summary.show_measures(measures)
         figures, remark = headline(measures.summary) if measures else ([], "")
         texts = [f"{name} {text}" for name, text in figures]
         self._headline.setText("\n".join(filter(None, ["".join(texts[:1]), "   ".join(texts[1:])])))

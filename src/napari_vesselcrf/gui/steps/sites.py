@@ -7,7 +7,7 @@ from qtpy.QtWidgets import QWidget
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.case.measures import Measures
-from napari_vesselcrf.case.sites import Site, sites_of
+from napari_vesselcrf.case.sites import SITE_TITLES, Site, sites_of
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.annotations import site_marks, zones
@@ -34,7 +34,7 @@ class SiteTab(QWidget):
         self._measures: Measures | None = None
         self._sites: list[Site] = []
         self._chosen: str | None = None
-        self._table = Table(("No.", "Class", "Width px", "Width µm", "Site"), 70, self._go)
+        self._table = Table(SITE_TITLES, 70, self._go)
         self._table.fix_columns(36, 54, 88, 98)
         self._profile = Lazy(CalibreProfile)
         controls = row(
