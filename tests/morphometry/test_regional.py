@@ -85,6 +85,12 @@ def test_a_region_is_measured_over_its_visible_part_or_left_empty_with_the_reaso
     assert nasal["not_measured"].endswith("% of nasal quadrant is in view")
 
 
+def test_mean_calibre_is_weighted_by_area():
+    rows = table(eye(Line(ray(20), 0.1), Line(ray(-20), 0.05, "vein"), degrees=7))
+    truth = (15**2 + 7.5**2) / (15 + 7.5)
+    assert rows["temporal quadrant", "all"]["mean_calibre_px"] == pytest.approx(truth, rel=0.02)
+
+
 def test_tortuosity_is_of_the_stretch_inside_the_region():
     quarter = 1 + 1j + 0.5 * np.exp(1j * np.linspace(0, np.pi / 2, 50))
     rows = table(eye(Line([1.5 - 1.5j, *quarter]), degrees=15))

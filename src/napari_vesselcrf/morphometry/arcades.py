@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.network import inside
 from napari_vesselcrf.morphometry.regions import Region
 from napari_vesselcrf.morphometry.retina import NotMeasured, Retina
 
 ARCADE_RING = Region("the arcades", 1.75, 2.25, sweep=200)
 VISIBLE_ARCADES = 0.8
 # Taking the widest vessel alone would jump between two that are nearly equal.
-FLOW_POWER = 4  # of the calibre, as in Poiseuille's law
+FLOW_POWER = 4  # of the mask's width, which every vessel has; as in Poiseuille's law
+TURNING_NASAL = (80, 120)  # degrees from the fovea, over which a vessel ceases to count
 LEAST_FLOW = 0.05  # of the other side's; with less, the main vessel is missing or wrongly classed
 
 
@@ -34,15 +34,15 @@ def arcade_angle(retina: Retina, kind: VesselClass) -> float:
     lines = courses.lines
     if retina.share_in_view(ARCADE_RING) < VISIBLE_ARCADES:
         raise NotMeasured("the temporal arcades are partly out of view")
-    counted = inside(retina, ARCADE_RING, lines.points) & ~np.isnan(courses.widths)
-    counted &= courses.of_class(kind)[lines.owners]
+    counted = ARCADE_RING.holds(courses.radii) & courses.of_class(kind)[lines.owners]
     counted[lines.firsts] = False
     points = np.flatnonzero(counted)
     offsets = lines.plane[points] - complex(*retina.disc.centre)
     bearings = np.angle(offsets / complex(*retina.towards_fovea), deg=True)
     # A vessel counts by how much of the ring it crosses, however far it runs along it.
     flows = np.abs(courses.radii[points] - courses.radii[points - 1])
-    flows *= courses.widths[points] ** FLOW_POWER
+    flows *= np.interp(np.abs(bearings), TURNING_NASAL, (1, 0))
+    flows *= courses.mask_widths[points] ** FLOW_POWER
     totals, moments = (np.bincount(bearings > 0, w, 2) for w in (flows, flows * np.abs(bearings)))
     if totals.min() <= LEAST_FLOW * totals.max():
         raise NotMeasured(f"a main temporal {kind} was not found")

@@ -73,6 +73,11 @@ class Courses:
         return widths
 
     @cached_property
+    def mask_widths(self) -> Array:
+        """That of each point's segment."""
+        return np.repeat(self.graph.mask_widths[self._order], self.graph.lines.counts[self._order])
+
+    @cached_property
     def shares(self) -> Array:
         """The length that each point stands for, with the junctions and ends beside it."""
         lines = self.lines

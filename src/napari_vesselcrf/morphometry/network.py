@@ -53,14 +53,14 @@ def length_density(retina: Retina, region: Region, kind: VesselClass | None = No
 
 
 def mean_calibre(retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
-    """Over the length that was measured, in pixels."""
+    """In pixels, weighted by area: the thinnest vessels come and go with the focus."""
     courses = retina.courses
     calibres = courses.widths
     counted = inside(retina, region, courses.lines.points) & ~np.isnan(calibres)
     counted &= courses.of_class(kind)[courses.lines.owners]
     if courses.shares[counted].sum() < SHORTEST_STRETCH * retina.disc_diameter:
         raise NotMeasured("too little vessel could be measured")
-    return float(np.average(calibres[counted], weights=courses.shares[counted]))
+    return float(np.average(calibres[counted], weights=(courses.shares * calibres)[counted]))
 
 
 def winding(name: str, retina: Retina, region: Region, kind: VesselClass | None = None) -> float:

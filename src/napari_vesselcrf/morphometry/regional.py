@@ -79,7 +79,7 @@ REGIONAL_MEASURES = (
     ),
     RegionalMeasure(
         *("mean_calibre_px", "Mean calibre", "px"),
-        "The mean along the centrelines in the region, each point by its nearest profile",
+        "The mean over the vessels in the region, weighted by their area",
         network.mean_calibre,
     ),
     RegionalMeasure(

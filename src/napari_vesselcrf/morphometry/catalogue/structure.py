@@ -144,7 +144,7 @@ ARCADES = (
     *_by_class(
         *("arcade_angle_deg", "arcade angle", "degrees"),
         "At the disc's centre, between the upper and the lower temporal {plural} 2 DD from it. "
-        "Where a side has several, each counts by the fourth power of its calibre",
+        "Where a side has several, each counts by the fourth power of its width",
         arcades.arcade_angle,
         region=None,
     ),
