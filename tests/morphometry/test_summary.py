@@ -153,12 +153,13 @@ def test_a_doubtful_class_widens_the_error_bar_and_then_empties_the_figure(tree)
         scores[np.abs(np.angle(z) - 2 * np.pi / 14) < 0.2] = log_odds
         return replace(tree, arteries=ArteryMap.of(tree.arteries.frame, scores))
 
-    sure, unsure, toss_up = (vc.measure(with_widest_vein_at(x)).summary for x in (-5, -1.8, -0.2))
+    sure, unsure, toss_up = (vc.measure(with_widest_vein_at(x)).summary for x in (-5, -2.8, -0.2))
     assert unsure.values["avr"] == pytest.approx(sure.values["avr"], rel=0.005)
     assert 0.01 < sure.values["avr_sd"] / sure.values["avr"] < 0.035
     assert unsure.values["avr_sd"] > 1.3 * sure.values["avr_sd"]
     assert toss_up.values["avr"] is None
     assert "uncertain" in toss_up.reasons["avr"]
+    assert toss_up.reasons["avr"].endswith("check the vessels' classes")
     decided = with_widest_vein_at(-0.2).edited(
         class_edits=[ClassEdit(point=(526, 655), kind="vein")]
     )

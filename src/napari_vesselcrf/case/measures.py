@@ -48,7 +48,7 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     case : Case
         If it is stale or ungradable, every figure of the summary is None, with that reason.
     previous : Measures, optional
-        Only saves time, when nothing but classes or notes have changed.
+        Only saves time: most after a change of classes, sites or notes, some after a correction.
 
     Raises
     ------
@@ -58,12 +58,20 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     if case.arteries is None:
         raise VesselError("There is nothing to measure yet: segment the photograph first.")
     record, measured = case.record, case.record.measurements
-    if previous and _same_vessels(previous, case):
+    previous = previous if previous and _same_picture(previous.case, case) else None
+    if previous and _same_mask(previous, case):
         mask, graph, stations = previous.vessels, previous.graph, previous.retina.stations
         trees = previous.retina.trees.with_edits(record.class_edits)
     else:
         mask = case.vessels
-        graph = build_graph(mask, case.fov, case.arteries, measured.disc_diameter, measured.disc)
+        graph = build_graph(
+            mask,
+            case.fov,
+            case.arteries,
+            measured.disc_diameter,
+            measured.disc,
+            previous.graph if previous else None,
+        )
         stations = measure_stations(
             graph, green_plane(case.photograph.pixels), mask, case.fov, measured.disc
         )
@@ -92,15 +100,14 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     return Measures(case, retina, Summary.of(retina))
 
 
-def _same_vessels(previous: Measures, case: Case) -> bool:
+def _same_picture(before: Case, case: Case) -> bool:
+    then, now = before.record.measurements, case.record.measurements
+    return (then.disc, then.disc_diameter) == (now.disc, now.disc_diameter) and all(
+        getattr(before, name) is getattr(case, name) for name in ("photograph", "fov", "arteries")
+    )
+
+
+def _same_mask(previous: Measures, case: Case) -> bool:
     before = previous.case
     untouched = before.segmented is case.segmented and before.corrections is case.corrections
-    return (
-        all(
-            getattr(before, name) is getattr(case, name)
-            for name in ("photograph", "fov", "arteries")
-        )
-        and previous.retina.marked_disc == case.record.measurements.disc
-        and previous.retina.disc_diameter == case.record.measurements.disc_diameter
-        and (untouched or np.array_equal(previous.vessels, case.vessels))
-    )
+    return untouched or np.array_equal(previous.vessels, case.vessels)

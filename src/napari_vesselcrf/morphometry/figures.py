@@ -7,7 +7,7 @@ import numpy as np
 
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.equivalents import KINDS, Equivalent, spread
+from napari_vesselcrf.morphometry.equivalents import KINDS, Candidates, Equivalent, spread
 from napari_vesselcrf.morphometry.network import visible_area
 from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, ZONE_C, Region
 from napari_vesselcrf.morphometry.retina import (
@@ -76,9 +76,8 @@ def unmeasured(retina: Retina) -> str:
 def calibre(retina: Retina, kind: VesselClass, region: Region) -> Estimate:
     """CRAE or CRVE, in pixels."""
     found = equivalent(retina, kind, region)
-    return _trusted(
-        found.value, found.draws, f"the calibre of the {PLURALS[kind]} in {region.name}"
-    )
+    name = f"the calibre of the {PLURALS[kind]} in {region.name}"
+    return _trusted(retina, found.candidates, found.value, found.draws, name)
 
 
 def ratio(retina: Retina, region: Region) -> Estimate:
@@ -86,13 +85,16 @@ def ratio(retina: Retina, region: Region) -> Estimate:
     for kind in KINDS:
         calibre(retina, kind, region)
     arteries, veins = (equivalent(retina, kind, region) for kind in KINDS)
-    draws = arteries.draws / veins.draws
-    return _trusted(arteries.value / veins.value, draws, f"the AVR of {region.name}")
+    value, draws = arteries.value / veins.value, arteries.draws / veins.draws
+    return _trusted(retina, arteries.candidates, value, draws, f"the AVR of {region.name}")
 
 
-def _trusted(value: float, draws: Array, name: str) -> Estimate:
+def _trusted(
+    retina: Retina, candidates: Candidates, value: float, draws: Array, name: str
+) -> Estimate:
     if (sd := spread(value, draws)) > LARGEST_ERROR * value:
-        raise NotMeasured(f"{name} is uncertain by {sd / value:.1%}; check the vessels' classes")
+        cause = retina.once(candidates, lambda: candidates.main_doubt)
+        raise NotMeasured(f"{name} is uncertain by {sd / value:.1%}; {cause}")
     return Estimate(value, sd)
 
 

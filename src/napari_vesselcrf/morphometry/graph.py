@@ -12,14 +12,12 @@ from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.morphometry.bundle import Bundle, middle_means
 from napari_vesselcrf.morphometry.patches import Patches
 from napari_vesselcrf.morphometry.segment import Segment
-from napari_vesselcrf.morphometry.skeleton import trace
+from napari_vesselcrf.morphometry.thinning import Thinning
 from napari_vesselcrf.morphometry.ties import Fork, Link, find_ties
-from napari_vesselcrf.morphometry.touching import parted
 
 # The scale at which masks are thinned, whichever model made them. Lengths are in its pixels.
 SKELETON_DISC = 176
 SMOOTHING = 0.025 * SKELETON_DISC
-SHORTEST = 6
 POINT_SPACING = 2
 
 
@@ -34,6 +32,7 @@ class Graph:
     skeleton: Bundle  # and their pixels, at ``SKELETON_DISC``
     frame: Frame  # of those pixels
     patches: Patches
+    thinning: Thinning
 
     @cached_property
     def lengths(self) -> Array:
@@ -47,14 +46,21 @@ class Graph:
 
 
 def build_graph(
-    vessels: Mask, fov: Mask, arteries: ArteryMap, disc_diameter: float, disc: Disc | None
+    vessels: Mask,
+    fov: Mask,
+    arteries: ArteryMap,
+    disc_diameter: float,
+    disc: Disc | None,
+    before: Graph | None = None,
 ) -> Graph:
-    """Thin the mask into segments, and tie together those that belong to one tree."""
+    """Thin the mask into segments, and tie together those that belong to one tree.
+
+    ``before`` only saves time; it must differ in nothing but its mask.
+    """
     frame = Frame.around(fov, SKELETON_DISC / disc_diameter)
     cover = frame.image(vessels * np.uint8(255))
-    paths, radius = trace(parted(cover > 100, arteries.within(frame)))
-    skeleton = Bundle.of([path for path in paths if len(path) >= SHORTEST])
-    radii = radius[*skeleton.points.astype(int).T]
+    thinning = Thinning.of(cover > 100, arteries.within(frame), before.thinning if before else None)
+    skeleton, radii = thinning.skeleton
     widths = 2 * middle_means(radii, skeleton.owners, len(skeleton)) - 0.5
     # Thinning bends the last pixels towards a junction or into a corner of the mask.
     trims = np.minimum((widths / 2).round(), (skeleton.counts - 4) // 2)
@@ -65,7 +71,7 @@ def build_graph(
     lines, step = Bundle(frame.to_photograph(working.points), working.counts), frame.step.mean()
     patches = Patches.of(cover, frame, working, widths, int(np.count_nonzero(vessels)))
     if not len(lines):
-        return Graph([], [], [], lines, skeleton, frame, patches)
+        return Graph([], [], [], lines, skeleton, frame, patches, thinning)
     columns = (
         lines.split(lines.points),
         (lines.lengths + 2 * trims * step).tolist(),
@@ -73,4 +79,5 @@ def build_graph(
         lines.split(arteries.at(lines.points)),
     )
     segments = [Segment(*row, disc_diameter) for row in zip(*columns, strict=True)]
-    return Graph(segments, *find_ties(segments, vessels, disc), lines, skeleton, frame, patches)
+    links, forks = find_ties(segments, vessels, disc)
+    return Graph(segments, links, forks, lines, skeleton, frame, patches, thinning)

@@ -23,8 +23,13 @@ class Tortuosity:
 
 def tortuosity(points: Array, disc_diameter: float) -> Tortuosity | None:
     """None for a closed loop, which has no chord."""
-    values = tortuosities(Bundle.of([points]), disc_diameter)[0]
-    return None if np.isnan(values[0]) else Tortuosity(*values.tolist())
+    return each_tortuosity(Bundle.of([points]), disc_diameter)[0]
+
+
+def each_tortuosity(lines: Bundle, disc_diameter: float) -> list[Tortuosity | None]:
+    """As ``tortuosity`` for every curve, and far faster than one by one."""
+    rows = tortuosities(lines, disc_diameter).tolist()
+    return [None if np.isnan(row[0]) else Tortuosity(*row) for row in rows]
 
 
 def tortuosities(lines: Bundle, disc_diameter: float) -> Array:
