@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from napari_vesselcrf.pipeline import segment
     from napari_vesselcrf.review.reflex import find_reflex_failures, repair_reflex_failures
     from napari_vesselcrf.study.alignment import align
+    from napari_vesselcrf.study.change import compare_visits
 
 # Imported on first use, so that napari's start-up and --help wait for none of them.
 _HOMES = {
@@ -35,6 +36,7 @@ _HOMES = {
     "write_segments": "export.rows",
     "write_mask": "io.images",
     "align": "study.alignment",
+    "compare_visits": "study.change",
 }
 __all__ = list(_HOMES)
 
