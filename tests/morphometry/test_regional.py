@@ -1,10 +1,14 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
-from phantoms import Line, eye, ray
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from phantoms import Line, case_of, eye, photograph, ray
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.morphometry.central_reflex import vessel_reflexes
 from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.morphometry.regional import REGION_COLUMNS, grid_lines, regional_rows
 
@@ -127,3 +131,25 @@ def test_every_photograph_has_the_same_rows(change, region, reason):
     assert rows["whole field", "all"]["density"] == 0
     assert rows[region, "all"]["density"] is None
     assert reason in rows[region, "all"]["not_measured"]
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10_000), st.integers(0, 14), st.booleans())
+def test_any_scribble_gives_finite_figures_or_reasons(seed, count, has_disc):
+    rng, mask = np.random.default_rng(seed), np.zeros((240, 240), np.uint8)
+    for start in rng.integers(0, 240, (count, 2)).tolist():
+        width, size = int(rng.integers(1, 7)), int(rng.choice([2, 8, 40, 150]))
+        cv2.line(mask, start, np.add(start, rng.integers(-size, size, 2)).tolist(), 1, width)
+        cv2.circle(mask, start, int(rng.choice([0, 0, 0, 20])), 1, width)
+    image = photograph(cv2.GaussianBlur(mask.astype(float), (0, 0), 0.7))
+    arteries = np.broadcast_to(np.arange(240) < 130, mask.shape)
+    case = case_of(image, mask > 0, arteries, 45, (120, 60) if has_disc else None)
+    with np.errstate(divide="raise", invalid="raise"):
+        measures = vc.measure(
+            case.noting(measurements=case.record.measurements.with_fovea((125, 175)))
+        )
+        rows = regional_rows(measures.retina)
+    for row in (measures.summary.values, *rows):
+        assert all(np.isfinite(value) for value in row.values() if isinstance(value, float))
+    assert all((None in row.values()) == bool(row["not_measured"]) for row in rows)
+    assert len(vessel_reflexes(measures.retina)) == len(measures.retina.trees.vessels)
