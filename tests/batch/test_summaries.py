@@ -3,6 +3,7 @@
 import csv
 from importlib.metadata import version
 
+import numpy as np
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -77,7 +78,7 @@ def test_the_methods_count_what_was_done(out):
         f"Of 4 fundus photographs, 2 were measured with napari-vesselcrf {VERSION}.",
         read_table(out / "results.csv", "file")[0]["model"],
         "1 grader checked 1 of the measured photographs and corrected 1; 1 was left unchecked.",
-        "1 photograph was ungradable, 1 in a grader's judgement",
+        "1 photograph was judged ungradable by a grader (a <lash>, 1).",
         "an assumed 1800 µm disc",
         "1 file was unreadable",
     ):
@@ -110,4 +111,4 @@ def test_doubt_orders_what_is_not_done():
         plain,
         {"status": "ungradable", "mark": "done"},
     ]
-    assert sorted(rows[::-1], key=urgency, reverse=True) == rows
+    assert (np.diff([urgency(row) for row in rows]) < 0).all()

@@ -73,7 +73,7 @@ RESULTS = (
     Column("disc_source", f"Where the disc comes from: {_SOURCES}"),
     Column("calibre_source", f"Where `calibre_px` comes from: {_SOURCES}"),
     Column("model", "The vessel model's name, and a digest of its file"),
-    Column("other_models", "The same for the model in each other role"),
+    Column("other_models", "The same for the models that find the classes, the disc and the rest"),
     Column("edited", "`yes` if a person changed anything that the results depend on"),
     Column("rejected", "Why a person marked the photograph ungradable"),
     Column("mark", "`done` or `flagged`, if a person marked it"),

@@ -106,11 +106,12 @@ def _exclusions(tally: Tally) -> Iterator[str]:
     counts = tally.counts
     if counts["ungradable"]:
         reasons = "; ".join(f"{reason}, {n}" for reason, n in sorted(tally.reasons.items()))
-        yield (
-            f"{_were(counts['ungradable'], 'photograph')} ungradable, {counts['rejected']} in a "
-            f"grader's judgement and {counts['ungradable'] - counts['rejected']} in the "
-            f"software's ({reasons})."
-        )
+        judges = {
+            "by a grader": counts["rejected"],
+            "by the software": counts["ungradable"] - counts["rejected"],
+        }
+        by_whom = _shares({judge: count for judge, count in judges.items() if count})
+        yield f"{_were(counts['ungradable'], 'photograph')} judged ungradable {by_whom} ({reasons})."
     else:
         yield "None was ungradable."
     if counts["failed"]:

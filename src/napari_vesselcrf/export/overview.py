@@ -1,6 +1,7 @@
 """A folder at a glance: counts, distributions, and the photographs, most doubtful first."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +20,7 @@ FIRST_PAGE = "overview.html"
 THUMBNAILS_PER_PAGE = 500
 _LEFT, _RIGHT, _FLOOR, _TALLEST = 8, 192, 62, 58  # in a chart of 200 by 78
 _FEWEST_BINS, _MOST_BINS = 8, 30
+_WHY_NO_AVR = re.compile(r"\bavr\b[\w, ]*: ([^;]+)")  # in a cell of not_measured
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,11 @@ def write_overview(
     charts = [_histogram(titles[name], np.array(v)) for name, v in tally.values.items() if v]
     for name, path in pages.items():
         rows = [
-            {**row, "pictured": (thumbnails / f"{row['output']}.jpg").exists()}
+            {
+                **row,
+                "pictured": (thumbnails / f"{row['output']}.jpg").exists(),
+                "why_no_avr": _WHY_NO_AVR.findall(str(row.get("not_measured")))[:1],
+            }
             for row in islice(ranked, THUMBNAILS_PER_PAGE)
         ]
         write_page(

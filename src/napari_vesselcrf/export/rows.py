@@ -74,9 +74,7 @@ def _measured_cells(measures: Measures) -> dict[str, Cell]:
         "calibre_source": measured.calibre_source,
         "quality": record.quality,
         "model": record.model,
-        "other_models": ", ".join(
-            f"{role}: {identity}" for role, identity in models.items() if role != "vessels"
-        ),
+        "other_models": ", ".join(name for name in models.values() if name != record.model),
     }
 
 

@@ -40,7 +40,8 @@ class Tally:
         if is_graded(row):
             self.graders.add(str(row.get("grader") or ""))
         if status == "ungradable":
-            self.reasons[str(row.get("rejected") or row.get("quality") or "too poor")] += 1
+            faults = str(row.get("quality") or "too poor").split("; ")  # the worst comes first
+            self.reasons[str(row.get("rejected") or faults[0])] += 1
         if status == "ok":
             for column in _COUNTED_IF_MEASURED:
                 self.kinds[column][str(row.get(column) or "")] += 1
