@@ -101,18 +101,21 @@ def test_one_press_of_d_marks_one_photograph_that_was_seen(user, folder, monkeyp
         return user.panel.worklist_bar.worklist.listing.marks
 
     user.open(folder)
-    user.x_input("mousemove", 300, 300, "sleep", SHORTEST_LOOK)
-    user.x_input("keydown", "d")
+    user.take_keyboard()
+    QTest.qWait(round(1000 * SHORTEST_LOOK))
     try:
-        QTest.qWait(2500)
+        user.x_input("keydown", "d")
+        QTest.qWait(1500)
+        user.x_input("keyup", "d", "keydown", "d")  # a busy machine's repeats are not marked
     finally:
         user.x_input("keyup", "d")
     assert marks() == ["done", "", ""]
     monkeypatch.setattr(worklist, "segmented", None)  # the last one is ready, and needs neither
     monkeypatch.setattr(worklist, "measure", None)
     canvas = user.viewer.window._qt_viewer.canvas.native
-    user.session.disk.submit(lambda _: time.sleep(0.5))
-    QTest.keyClick(canvas, Key.Key_PageDown, NO_KEYS)
+    QTest.qWait(round(1000 * SHORTEST_LOOK))
+    user.session.disk.submit(lambda _: time.sleep(1))
+    QTest.keyClick(user.panel.worklist_bar.names, Key.Key_PageDown, NO_KEYS)
     QTest.keyClick(canvas, Key.Key_D, NO_KEYS)  # while the next is on its way
     user.session.opened.connect(lambda _: QTest.keyClick(canvas, Key.Key_D, NO_KEYS))
     assert marks() == ["done", "", ""]

@@ -111,7 +111,8 @@ def _exclusions(tally: Tally) -> Iterator[str]:
             "by the software": counts["ungradable"] - counts["rejected"],
         }
         by_whom = _shares({judge: count for judge, count in judges.items() if count})
-        yield f"{_were(counts['ungradable'], 'photograph')} judged ungradable {by_whom} ({reasons})."
+        ungradable = _were(counts["ungradable"], "photograph")
+        yield f"{ungradable} judged ungradable {by_whom} ({reasons})."
     else:
         yield "None was ungradable."
     if counts["failed"]:

@@ -31,7 +31,7 @@ class Tables(QObject):
 
     def write_now(self) -> None:
         """Whatever the folder's size."""
-        self._disk.submit(lambda _: self._write(None), self._report)
+        self._disk.submit(lambda _: self._write(None), self._report, key="tables now")
 
     def _write(self, most_rows: int | None) -> tuple[int, str]:
         """Gives the size of the largest folder that is left for later, and any problem."""

@@ -1,12 +1,13 @@
 """Step through a folder of photographs or results, a masked round, or disagreements."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_vesselcrf.batch.folder import publish_failure
 from napari_vesselcrf.batch.ledger import open_ledger
@@ -160,11 +161,15 @@ class Worklist(QObject):
 
     def _arrive(self) -> None:
         """The list follows the photograph on show, however it was opened."""
-        home, listing, self._arrived = self._session.home, self.listing, time.monotonic()
+        home, listing, self._arrived = self._session.home, self.listing, math.inf
+        QTimer.singleShot(0, self._start_clock)  # drawing it takes time too
         if home and listing.entries and home.parent == listing.home(0).parent:
             outputs = (i for i, entry in enumerate(listing.entries) if entry.output == home.stem)
             self.index = next(outputs, self.index)
         self._prepare_next()
+
+    def _start_clock(self) -> None:
+        self._arrived = time.monotonic()
 
     def _prepare_next(self) -> None:
         if self.showing_current and self.index + 1 < len(self.listing.entries):

@@ -11,6 +11,7 @@ from qtpy.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from napari_vesselcrf.batch.ledger import FILE_NAME
 from napari_vesselcrf.batch.readings import folder_of_shelf
+from napari_vesselcrf.gui.latch import Latch
 from napari_vesselcrf.gui.steps.second_reading import SecondReadingButton
 from napari_vesselcrf.gui.steps.step import Bench
 from napari_vesselcrf.gui.steps.ungradable import UngradableButton
@@ -30,6 +31,7 @@ class WorklistBar(QWidget):
         super().__init__()
         self._session = session = bench.session
         self.worklist = worklist = Worklist(session)
+        self._d_key = Latch(Qt.Key.Key_D, self)
         self._listed: object = None
         self._marks: list[str] = []
         self.grader = QLineEdit(session.grader, placeholderText="Grader's name")
@@ -60,7 +62,7 @@ class WorklistBar(QWidget):
             button.installEventFilter(self)
         always = row(self.grader, self.ungradable, self.second_reading)
         stack(self, always, self._controls, self.state, self.readings)
-        # napari repeats a held key, and its layers and our tables take these for themselves.
+        # Our own tables and boxes would take these keys before napari heard of them.
         for key, action in self.shortcuts().items():
             shortcut = QShortcut(QKeySequence(key.replace("Page", "Pg")), self)
             shortcut.setAutoRepeat(False)
@@ -84,7 +86,7 @@ class WorklistBar(QWidget):
         return event.type() == QEvent.Type.MouseButtonDblClick
 
     def _done(self) -> None:
-        if self.worklist.seconds_on_show >= SHORTEST_LOOK:
+        if self._d_key.is_new_press() and self.worklist.seconds_on_show >= SHORTEST_LOOK:
             self.worklist.mark("done")
 
     def _open(self, folder: Path) -> None:
