@@ -2,6 +2,8 @@
 
 import cv2
 import numpy as np
+from phantoms import case_of, photograph
+from scipy.spatial import KDTree
 
 
 def with_calibre(measures, kind, factor):
@@ -37,3 +39,28 @@ def retaken(pixels, degrees=6, scale=1.1, blur=0.0, exposure=0.8):
     turn[:, 2] += (size - len(pixels)) / 2
     view = cv2.warpAffine(pixels, turn, (size, size), flags=cv2.INTER_LANCZOS4)
     return ((cv2.GaussianBlur(view, (0, 0), blur) if blur else view) * exposure).astype(np.uint8)
+
+
+def drawn_eye(artery_factor=1.0, blur=1.2, size=600, seed=0, layout=0):
+    """A case of round vessels on a mottled ground. Thinner ones are paler, as blood absorbs."""
+    rng, diameter = np.random.default_rng(layout), size / 5
+    ground = cv2.GaussianBlur(rng.normal(size=(300, 300)), (0, 0), 1.5)
+    darkness = 0.4 * cv2.resize(ground, (size, size), interpolation=cv2.INTER_CUBIC)
+    pixels = (np.indices((size, size)).reshape(2, -1).T + 0.5) / diameter - 2.5
+    mask, arteries = np.zeros((2, size * size), bool)
+    radii = np.linspace(0.55, 3.6, 1500)
+    for index in range(24):
+        is_artery, thin = index % 4 < 2, index % 2
+        width = rng.uniform(*(0.02, 0.03) if thin else (0.045, 0.08))
+        width *= artery_factor if is_artery else 1
+        sway = 0.1 * np.sin(rng.uniform(3, 7) * radii + rng.uniform(0, 6)) * (1 - 0.55 / radii)
+        angles = 2 * np.pi * (index + rng.uniform(-0.15, 0.15)) / 24 + sway
+        line = (radii * [np.sin(angles), np.cos(angles)]).T[thin * 300 :]
+        distance = KDTree(line).query(pixels, distance_upper_bound=0.1)[0]
+        thickness = np.sqrt(np.clip((width / 2) ** 2 - distance**2, 0, None)).reshape(size, size)
+        darkness += (0.9 if is_artery else 1.3) * (1 - np.exp(-30 * thickness))
+        mask |= distance < width / 2
+        arteries |= is_artery & (distance < width)
+    image = photograph(cv2.GaussianBlur(darkness, (0, 0), blur * size / 600), 1.5, seed)
+    masks = (part.reshape(size, size) for part in (mask, arteries))
+    return case_of(image, *masks, diameter, (size / 2, size / 2))
