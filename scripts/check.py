@@ -22,7 +22,9 @@ if "--pyside" in sys.argv:
     python_with("PySide6-Essentials")
     arguments, binding = ["tests/gui", *arguments], "pyside6"
 settings = {"QT_API": binding, "PYTEST_QT_API": binding, "OMP_NUM_THREADS": "1"}
-pytest, alone = (*screen, python, "-m", "pytest"), "tests/gui/test_real_input.py"
-run(*pytest, "--numprocesses", 2, "--dist", "loadfile", "--ignore", alone, *arguments, **settings)
+pytest = (*screen, python, "-m", "pytest")
+alone = ("tests/gui/test_real_input.py", "tests/gui/test_grading.py")  # they use xdotool
+apart = [f"--ignore={name}" for name in alone]
+run(*pytest, "--numprocesses", 2, "--dist", "loadfile", *apart, *arguments, **settings)
 if set(sys.argv[1:]) <= {"--pyside"}:
-    run(*pytest, alone, **settings)
+    run(*pytest, *alone, **settings)

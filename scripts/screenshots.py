@@ -9,7 +9,11 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import napari
+import numpy as np
 from PIL import Image
+from qtpy.QtCore import Qt
+from qtpy.QtTest import QTest
+from qtpy.QtWidgets import QTableView
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests" / "gui"))
@@ -21,25 +25,42 @@ def main(out: Path, photograph: Path | None = None) -> None:
     user = Driver(napari.Viewer(title="Retinal vessels"))
 
     def save(name: str) -> None:
+        QTest.qWait(200)  # lines are redrawn once the zoom has come to rest
         user.settle()
         pixels = user.viewer.screenshot(canvas_only=False, flash=False)
         Image.fromarray(pixels[..., :3]).save(out / f"{name}.jpg", quality=86)
 
     out.mkdir(parents=True, exist_ok=True)
     user.open(photograph) if photograph else user.press("Sample")
-    user.press("Move lines")
     save("measure")
     user.press("Segment")
     save("segment")
-    user.choose_model("paper")  # its masks have more reflex failures to show
+    user.choose_model("paper")  # the network leaves nothing in doubt on the sample
     user.press("Segment")
-    user.press("Next failure (N)")
+    user.press("Next doubt (N)")
     save("review")
     user.choose_model("network")
     user.press("Segment")
     user.press("5  Results")
     user.press("Whole view")
     save("results")
+    user.tab("Vessels").findChild(QTableView).selectRow(1)
+    user.press("Move sites")
+    save("sites")
+
+    measured = user.record.measurements
+    across = np.outer([-0.5, 0.5], [0, measured.disc_diameter])
+    user.tab("By hand")
+    user.key(Qt.Key.Key_V)
+    user.press("Disc")
+    user.drag(*measured.disc_centre + across)
+    user.press("Cup")
+    user.drag(*measured.disc_centre + 0.36 * across + 0.2 * across[1])
+    user.press("Measure a vessel")
+    ends = np.array(measured.calibre_lines[-1])
+    user.drag(*2 * ends - ends.mean(axis=0))
+    user.press("Adjust")
+    save("by-hand")
     user.viewer.close()
 
 

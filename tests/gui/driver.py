@@ -1,10 +1,13 @@
 """Work the panel as a person does: with the mouse and the keys, in a real window."""
 
+import os
+import shutil
 import subprocess
 import time
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from qtpy.QtCore import QEvent, QPoint, QPointF, Qt
 from qtpy.QtGui import QMouseEvent
 from qtpy.QtTest import QTest
@@ -103,6 +106,10 @@ class Driver:
         self.x_input("windowfocus", int(self.panel.window().winId()))
 
     def x_input(self, *words):
+        # It goes to whichever window is on top: never a person's, nor another worker's.
+        virtual = "xvfb-run" in os.environ.get("XAUTHORITY", "")
+        if not (virtual and shutil.which("xdotool")) or "PYTEST_XDIST_WORKER" in os.environ:
+            pytest.skip("needs xdotool and a display of its own, as scripts/check.py gives it")
         subprocess.run(["xdotool", *map(str, words)], check=True)
         QTest.qWait(100)
         self.settle()

@@ -1,18 +1,8 @@
 """Input from the X server, which arrives in bursts and repeats keys as a keyboard does."""
 
-import os
-import shutil
-
 import numpy as np
 import pytest
 from qtpy.QtTest import QTest
-
-# The clicks go to whichever window is on top: never a person's, nor another worker's.
-ALONE = "xvfb-run" in os.environ.get("XAUTHORITY", "") and "PYTEST_XDIST_WORKER" not in os.environ
-pytestmark = pytest.mark.skipif(
-    not (ALONE and shutil.which("xdotool")),
-    reason="needs xdotool and a display of its own; scripts/check.py runs it by itself",
-)
 
 
 def test_a_quick_drag_ends_where_the_button_was_released(segmented):

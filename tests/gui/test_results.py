@@ -25,7 +25,7 @@ def right(distance, down=0):
     return CENTRE + np.array([down, distance * DIAMETER])
 
 
-def test_a_site_is_trimmed_slid_undone_and_reset(results):
+def test_a_site_is_trimmed_slid_undone_and_reset(results, answer, tmp_path):
     user, table = results, results.tab("Vessels").findChild(Table)
 
     def site():
@@ -61,10 +61,14 @@ def test_a_site_is_trimmed_slid_undone_and_reset(results):
     )
     user.settle()
     assert user.layer("ETDRS grid").visible
+    path = answer(tmp_path / "regions.csv")
+    user.choose_action("Regions…")
+    assert "ETDRS" in {row["scheme"] for row in read_table(path, "region")}
 
 
 def test_measurements_by_hand_are_drawn_adjusted_named_and_exported(results, answer, tmp_path):
     user, tab = results, results.tab("By hand")
+    assert not user.layer("Arteries and veins").visible
     user.press("Measure a vessel")
     user.drag(right(-0.5), right(0.5), moves=1)
     assert "too long to be across one vessel" in user.message

@@ -5,7 +5,7 @@ from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.drawings import ROUNDED, Drawing, cup_to_disc
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike
-from napari_vesselcrf.io.tables import Cell, write_table
+from napari_vesselcrf.io.tables import Cell, write_sheet
 from napari_vesselcrf.morphometry.summary import readable
 
 HAND_COLUMNS = (
@@ -36,7 +36,7 @@ def hand_rows(case: Case) -> list[Row]:
 
 def write_by_hand(path: PathLike, case: Case) -> None:
     """Write a CSV of the widths, lengths, angles and outlines that were measured by hand."""
-    write_table(path, HAND_COLUMNS, hand_rows(case))
+    write_sheet(path, HAND_COLUMNS, hand_rows(case))
 
 
 def hand_lines(row: Row) -> list[tuple[str, str]]:

@@ -1,12 +1,8 @@
-"""HTML pages. The template engine escapes everything that it is given."""
+"""The report on one photograph."""
 
 import datetime
-from functools import cache
-from importlib.metadata import version
-from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures
@@ -17,27 +13,11 @@ from napari_vesselcrf.export.by_hand import hand_lines, hand_rows
 from napari_vesselcrf.export.groups import grouped
 from napari_vesselcrf.export.headline import headline
 from napari_vesselcrf.export.plates import Plate, field_plate, plate
-from napari_vesselcrf.io.files import PathLike, write_bytes
+from napari_vesselcrf.export.templating import write_page
+from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.morphometry.regions import ZONE_B, circle
-from napari_vesselcrf.morphometry.summary import readable
 
 MARGIN = 0.3  # DD around the close-up's sites
-
-
-@cache
-def _templates() -> Environment:
-    loader = PackageLoader("napari_vesselcrf.export")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    environment.filters["readable"] = readable
-    return environment
-
-
-def write_page(path: PathLike, template: str, **content: Any) -> None:
-    """Render one of our templates."""
-    page = (
-        _templates().get_template(template).render(version=version("napari-vesselcrf"), **content)
-    )
-    write_bytes(path, page.encode(errors="replace"))
 
 
 def write_report(path: PathLike, measures: Measures) -> None:

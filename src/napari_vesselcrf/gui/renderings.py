@@ -8,7 +8,7 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Mask, Rgb, resize, resize_mask, scaled_shape
 
 SURVEY_SIDE = 400  # pixels of the copy from which levels are judged
-CLIPPED = 0.3  # percent of the field, at each end of the red-free view's range
+CLIPPED = 0.3  # percent of the field, at the dark end of the red-free view
 GROUND_BLUR = 1 / 35  # of the field's width: wider than any vessel
 GROUND = np.array([190, 115, 75], np.float32)  # the colour that the enhanced retina takes
 SPREAD, MOST_GAIN = 0.1, 6.0  # of green about its ground; beyond that gain only noise grows
@@ -19,9 +19,10 @@ def red_free(pixels: Rgb, fov: Mask) -> Rgb:
     """The green channel, in which vessels are darkest, over the whole range of greys."""
     green, shape = cv2.extractChannel(pixels, 1), _survey_shape(fov)
     levels = resize(green, shape)[resize_mask(fov, shape)]
-    low, high = np.percentile(levels, [CLIPPED, 100 - CLIPPED])
-    table = np.interp(np.arange(256), [0.7 * low, high + 1], [0, 255]).astype(np.uint8)
-    return cv2.cvtColor(cv2.LUT(green, table), cv2.COLOR_GRAY2RGB)
+    low, middle, high = np.percentile(levels, [CLIPPED, 50, 100])
+    # The middle goes to mid grey and nothing burns out, so that the cup can be judged too.
+    table = np.interp(np.arange(256), [0.7 * low - 1, middle, high + 1], [0, 128, 255])
+    return cv2.cvtColor(cv2.LUT(green, table.astype(np.uint8)), cv2.COLOR_GRAY2RGB)
 
 
 def enhanced(pixels: Rgb, fov: Mask) -> Rgb:

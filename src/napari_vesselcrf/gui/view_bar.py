@@ -23,7 +23,7 @@ class ViewBar(QWidget):
         self._session, self._canvas = bench.session, bench.canvas
         self._views = QComboBox(toolTip="V goes to the next view")
         self._views.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it would take letters as a search
-        self._views.addItems(RENDERINGS)
+        self._views.addItems(list(RENDERINGS))
         self._views.currentIndexChanged.connect(self.refresh)
         self._brightness = QSlider(Qt.Orientation.Horizontal, toolTip="Brightness")
         self._brightness.setRange(-NOTCHES, 2 * NOTCHES)

@@ -106,6 +106,7 @@ class Pen:
             layer.bind_key("Space", self._space.binding())
         layer.cursor = cursor
         self.refresh()
+        self._sketch.bring_to_front()
         self._canvas.use(ROLE, "pan_zoom")
 
     def _on_press(self, layer: Any, event: Any) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """Lines and labels that keep their size on the screen, however far the user zooms."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,7 @@ class Sketch:
     @property
     def layer(self) -> Any:
         """The layer of lines, made if need be."""
-        return self._canvas.layer(
-            self.role, lambda: Vectors(ndim=2, name=self.role, vector_style="line", opacity=1)
-        )
+        return self._canvas.layer(self.role, self._make_lines)
 
     def show(self, art: Art) -> None:
         """Draw exactly this."""
@@ -44,6 +43,14 @@ class Sketch:
             self._draw_tags()
         else:
             self._canvas.put_away(self._tags_role)
+
+    def bring_to_front(self) -> None:
+        """Over every other layer, with the tags and handles uppermost."""
+        layers, roles = self._canvas.viewer.layers, (self.role, self._tags_role)
+        own = [layer for layer in map(self._canvas.get, roles) if layer is not None]
+        if list(layers)[len(layers) - len(own) :] != own:
+            for layer in own:
+                layers.move(layers.index(layer), len(layers))
 
     def _rescale(self) -> None:
         layers = [self._canvas.get(role) for role in (self.role, self._tags_role)]
@@ -88,6 +95,11 @@ class Sketch:
         layer.features = {"text": texts, "ink": inks}
         layer.feature_defaults = _BLANK
         layer.editable = False
+
+    def _make_lines(self) -> Vectors:
+        layer = Vectors(ndim=2, name=self.role, vector_style="line", opacity=1)
+        layer.refresh = partial(layer.refresh, thumbnail=False)  # it would take most of the time
+        return layer
 
     def _make_tags(self) -> Points:
         layer = Points(

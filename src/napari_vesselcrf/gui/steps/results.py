@@ -15,15 +15,18 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.by_hand import write_by_hand
 from napari_vesselcrf.export.headline import headline
 from napari_vesselcrf.export.pages import write_report
-from napari_vesselcrf.export.rows import write_calipers, write_segments, write_summary
+from napari_vesselcrf.export.rows import region_rows, write_calipers, write_segments, write_summary
 from napari_vesselcrf.gui.overlays.classes import CLASSES, ClassLines
 from napari_vesselcrf.gui.steps.by_hand import HAND, HandTab
 from napari_vesselcrf.gui.steps.segments import SELECTED, SegmentTable
 from napari_vesselcrf.gui.steps.sites import SITES, SiteTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
 from napari_vesselcrf.gui.steps.summary import SummaryTab
+from napari_vesselcrf.gui.steps.visits import VisitTab
 from napari_vesselcrf.gui.widgets import row, sentence
+from napari_vesselcrf.io.tables import write_sheet
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
+from napari_vesselcrf.morphometry.regional import REGION_COLUMNS
 from napari_vesselcrf.morphometry.trees import segment_at
 
 ONE_SEGMENT = "Its branches follow; hold Shift for one segment only."
@@ -43,12 +46,13 @@ class ResultsStep(Step):
         self._headline.setObjectName("headline")
         self._summary = SummaryTab(bench)
         self._sites, self._segments = SiteTab(bench), SegmentTable(self.canvas)
-        self._by_hand, self._tabs = HandTab(bench), QTabWidget()
+        self._by_hand, self._visits, self._tabs = HandTab(bench), VisitTab(bench), QTabWidget()
         for widget, title in (
             (self._sites, "Vessels"),
             (self._summary, "Summary"),
             (self._by_hand, "By hand"),
             (self._segments, "Segments"),
+            (self._visits, "Visits"),
         ):
             self._tabs.addTab(widget, title)
         self._tabs.currentChanged.connect(self._change_tab)
@@ -80,6 +84,7 @@ class ResultsStep(Step):
         for title, export in {
             "Summary…": lambda: self._export("_summary.csv", write_summary),
             "Segments…": lambda: self._export("_segments.csv", write_segments),
+            "Regions…": lambda: self._export("_regions.csv", _write_regions),
             "Everything by hand…": lambda: self._export_drawn("_by_hand.csv", write_by_hand),
             "Calipers…": self._export_calipers,
         }.items():
@@ -99,6 +104,10 @@ class ResultsStep(Step):
     def done(self) -> bool:
         """Once the photograph is marked as done."""
         return self.session.case is not None and self.session.case.record.mark == "done"
+
+    def shortcuts(self) -> dict[str, Callable[[], object]]:
+        """Those of the tab that compares two visits."""
+        return self._visits.shortcuts()
 
     def refresh(self) -> None:
         """Show what a person entered, and the latest measures."""
@@ -128,19 +137,28 @@ class ResultsStep(Step):
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
         else:
-            self.advice.setText(f"Arteries red, veins blue. {remark}")
-        if self.bench.tools.checkedButton() is None:
+            self.advice.setText("Arteries red, veins blue. " * (not self._is_bare) + remark)
+        for role in (CLASSES, SITES):
+            self.canvas.set_shown(role, not self._is_bare)
+        if not self._is_bare and self.bench.tools.checkedButton() is None:
             self._classes.listen()
 
+    @property
+    def _is_bare(self) -> bool:
+        """Whether the tab is one in which our lines would hide what a person is judging."""
+        return self._tabs.currentWidget() in (self._by_hand, self._visits)
+
     def _change_tab(self) -> None:
-        if self.bench.tools.checkedButton() not in self._class_tools.values():
-            self.bench.put_tools_down()  # its button has gone out of sight
+        if self._is_bare or self.bench.tools.checkedButton() not in self._class_tools.values():
+            self.bench.put_tools_down()  # its button, or what it works on, has gone out of sight
             self.session.say("")
         self._show_measures()
 
     def _listen(self) -> None:
         self.session.require(segmented=True)
-        self._classes.show(self.session.findings.measures)
+        if self._is_bare:
+            self._tabs.setCurrentWidget(self._sites)
+        self._show_measures()
         self._classes.listen()
 
     def _clicked(self, point: Point, only_segment: bool) -> None:
@@ -188,3 +206,7 @@ class ResultsStep(Step):
 
     def _export_calipers(self) -> None:
         self._export_drawn("_calipers.csv", write_calipers)
+
+
+def _write_regions(path: Path, measures: Measures) -> None:
+    write_sheet(path, REGION_COLUMNS, region_rows(measures))

@@ -17,7 +17,7 @@ class SummaryTab(QWidget):
         self._session, self._canvas = bench.session, bench.canvas
         self._summary: Summary | None = None
         self._headings = QComboBox()
-        self._headings.addItems(Summary.withheld("").groups())
+        self._headings.addItems(list(Summary.withheld("").groups()))
         self._headings.currentIndexChanged.connect(self._list)
         self._table = Table(("Measure", "Value"), 70)
         self._table.horizontalHeader().hide()
@@ -27,7 +27,7 @@ class SummaryTab(QWidget):
             GridOverlay(bench.canvas, bench.session.findings),
             QCheckBox("Show the ETDRS grid"),
         )
-        self._grid_box.toggled.connect(self._draw_grid)
+        self._grid_box.toggled.connect(lambda _: self._session.say(self._draw_grid()))
         stack(self, row(self._headings, self._grid_box), self._table)
 
     def show_measures(self, measures: Measures | None) -> None:
@@ -40,7 +40,9 @@ class SummaryTab(QWidget):
         lines = self._summary.groups()[self._headings.currentText()] if self._summary else []
         self._table.show_rows([(title, text) for _, title, text in lines])
 
-    def _draw_grid(self, *_: object) -> None:
+    def _draw_grid(self) -> str:
+        """Gives the reason if it is wanted and cannot be placed."""
         self._canvas.set_shown(GRID, self._grid_box.isChecked())
-        if self._grid_box.isChecked() and (problem := self._grid.refresh()):
-            self._session.say(problem)
+        problem = self._grid.refresh() if self._grid_box.isChecked() else ""
+        self._grid_box.setToolTip(problem)
+        return problem
