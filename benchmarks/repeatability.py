@@ -26,6 +26,7 @@ from napari_vesselcrf.morphometry.catalogue import MEASURES
 from napari_vesselcrf.morphometry.equivalents import knudtson
 from napari_vesselcrf.morphometry.regional import SCHEMES, regional_rows
 from napari_vesselcrf.morphometry.retina import NotMeasured
+from napari_vesselcrf.study.reliability import icc_one_way, within_sd
 from napari_vesselcrf.training.examples import Example
 
 STANDARD = ("crae_px", "crve_px", "avr")
@@ -102,12 +103,10 @@ class Repeats(NamedTuple):
         groups = [eye for eye in given if len(eye) > 1]
         if len(groups) < FEWEST_EYES:
             return cls(share, np.nan, np.nan, np.nan)
-        counts, pooled = np.array(list(map(len, groups))), np.concatenate(groups)
-        within = sum(eye.var() * len(eye) for eye in groups) / (counts - 1).sum()
-        between = counts @ [(eye.mean() - pooled.mean()) ** 2 for eye in groups] / (len(groups) - 1)
-        size = (counts.sum() - counts @ counts / counts.sum()) / (len(groups) - 1)
-        icc = (between - within) / (between + (size - 1) * within)
-        return cls(share, pooled.mean(), within**0.5, icc)
+        values = np.concatenate(groups)
+        subjects = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+        icc = icc_one_way(values, subjects).value
+        return cls(share, values.mean(), within_sd(values, subjects), icc)
 
     @property
     def variation(self) -> float:

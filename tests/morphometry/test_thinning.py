@@ -25,3 +25,12 @@ def test_thinning_around_an_edit_gives_what_thinning_afresh_does(seed, strokes):
             Thinning.of(canvas > 0, scores),
         )
         assert [path.tolist() for path in thinning.paths] == [p.tolist() for p in afresh.paths]
+
+
+def test_a_blot_far_thicker_than_any_vessel_is_no_exception():
+    canvas, scores = np.zeros((500, 500), np.uint8), np.ones((500, 500), np.float32)
+    cv2.rectangle(canvas, (100, 150), (400, 350), 1, 3)
+    before = Thinning.of(canvas > 0, scores)
+    cv2.rectangle(canvas, (100, 150), (400, 350), 1, cv2.FILLED)
+    found, afresh = Thinning.of(canvas > 0, scores, before), Thinning.of(canvas > 0, scores)
+    assert [path.tolist() for path in found.paths] == [path.tolist() for path in afresh.paths]

@@ -37,8 +37,6 @@ class Thinning:
         window = window_around(corners.min(0) - reach, corners.max(0) + reach, mask.shape)
         origin = (window[0].start, window[1].start)
         paths, thickest = _traced(mask[window], artery_score[window], origin)
-        if thickest > before.thickest + 1:
-            return cls.of(mask, artery_score)
         return cls._ordered(mask, kept + _parted_by(box, paths)[1], max(thickest, before.thickest))
 
     @classmethod
