@@ -120,10 +120,14 @@ def chosen_stations(
 ) -> tuple[int, Array] | None:
     """The vessel nearest a stretch, and its stations there; None if it has none."""
     ends = np.array([edit.start, edit.end])
-    segment = segment_at(graph, ends.mean(axis=0).tolist(), SITE_SLACK)
-    if segment is None:
+    near = (segment_at(graph, end, SITE_SLACK) for end in (edit.start, edit.end))
+    away = {
+        index: np.linalg.norm(ends[:, None] - trees.vessels[index].points, axis=2).min(1).max()
+        for index in (trees.vessel_of[segment] for segment in near if segment is not None)
+    }
+    if not away:
         return None
-    index = trees.vessel_of[segment]
+    index = min(away, key=away.__getitem__)
     vessel = trees.vessels[index]
     own = stations.on(vessel.segments)
     places = np.concatenate([ends, stations.centres[own]])
