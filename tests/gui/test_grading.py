@@ -111,7 +111,7 @@ def test_one_press_of_d_marks_one_photograph_that_was_seen(user, folder, monkeyp
         user.x_input("keyup", "d")
     assert marks() == ["done", "", ""]
     monkeypatch.setattr(worklist, "segmented", None)  # the last one is ready, and needs neither
-    monkeypatch.setattr(worklist, "measure", None)
+    monkeypatch.setattr("napari_vesselcrf.case.measures.measure_stations", None)
     canvas = user.viewer.window._qt_viewer.canvas.native
     QTest.qWait(round(1000 * SHORTEST_LOOK))
     user.session.disk.submit(lambda _: time.sleep(1))
@@ -120,6 +120,7 @@ def test_one_press_of_d_marks_one_photograph_that_was_seen(user, folder, monkeyp
     user.session.opened.connect(lambda _: QTest.keyClick(canvas, Key.Key_D, NO_KEYS))
     assert marks() == ["done", "", ""]
     assert user.session.case.photograph.name == "c.png"
+    assert user.session.findings.is_searched
 
 
 def test_regrading_masked_and_settling(user, folder, monkeypatch):

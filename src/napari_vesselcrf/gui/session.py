@@ -155,15 +155,22 @@ class Session(QObject):
             if opened.saved and opened.saved is not opened.case:
                 self.past.append(opened.saved)
             self.findings.follow(self.case)
-            if opened.is_first_result and (home := opened.home):
-                self.disk.submit(
-                    lambda _: storage.keep_first_result(opened.case, home, opened.measures)
-                )
+            if opened.measures:
+                self.findings.jobs.cancel("measure")
             self.opened.emit(layer)
+            if opened.measures:  # followed from these, only the figures' last step is done again
+                self.findings.measures = opened.measures
+                self.findings.inspection = opened.inspection
+                self.findings.follow(self.case)
+            if opened.is_first_result and (home := opened.home):
+                self._keep_first_result(opened, home)
             self.changed.emit()
             self.say(opened.note or self.case.record.problem)
 
         self.disk.submit(lambda _: opener(), show, key="open", label="Opening")
+
+    def _keep_first_result(self, opened: Opened, home: Path) -> None:
+        self.disk.submit(lambda _: storage.keep_first_result(opened.case, home, opened.measures))
 
     def _open_case(self, path: Path, photograph: Path | None) -> Opened | None:
         try:

@@ -20,6 +20,7 @@ from napari_vesselcrf.case.analysis import refreshed
 from napari_vesselcrf.case.archive import SUFFIX, Archive
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.file import pack, unpack, write_case
+from napari_vesselcrf.case.inspection import Inspection
 from napari_vesselcrf.case.measures import Measures, measure
 from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.case.writer import store, stored
@@ -45,6 +46,7 @@ class Opened:
     saved: Case | None  # what that file holds
     note: str = ""
     measures: Measures | None = None  # if they were taken ahead of need
+    inspection: Inspection | None = None  # likewise
     is_first_result: bool = False  # automatic, and stored nowhere yet
     settling: str = ""  # if it is open to settle a disagreement, the shelf that it comes from
 

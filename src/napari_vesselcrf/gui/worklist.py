@@ -12,6 +12,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from napari_vesselcrf.batch.folder import publish_failure
 from napari_vesselcrf.batch.ledger import open_ledger
 from napari_vesselcrf.case.analysis import segmented
+from napari_vesselcrf.case.inspection import Inspection
 from napari_vesselcrf.case.measures import measure
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
@@ -217,7 +218,7 @@ class Worklist(QObject):
 
 
 def _readied(opened: Opened, models: Models, engine: Engine, measured: bool) -> Opened:
-    """With a mask, and with its measures if there is time to take them."""
+    """With a mask, and if there is time with its measures and the search for reflexes."""
     case = opened.case
     if case.segmented is None:
         try:
@@ -227,5 +228,7 @@ def _readied(opened: Opened, models: Models, engine: Engine, measured: bool) -> 
         is_new = case.segmented is not None and not case.record.holds_work
         opened = replace(opened, case=case, is_first_result=is_new)
     if measured and case.arteries and not case.stale:
-        opened = replace(opened, measures=measure(case))
+        measures, inspection = measure(case), Inspection(case, models.guide)
+        inspection.failures(measures)
+        opened = replace(opened, measures=measures, inspection=inspection)
     return opened
