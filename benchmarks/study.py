@@ -86,8 +86,8 @@ def growth(counts: list[int]) -> None:
                 print(f"{task}, {count} rows: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
-def waiting(photographs: Path, count: int = 4) -> None:
-    """From Done to the next photograph, and then its figures, for a grader who takes their time."""
+def waiting(photographs: Path, each: int = 3) -> None:
+    """From Done to the next photograph with its figures, for a grader who takes their time."""
     import napari
     from qtpy.QtWidgets import QApplication
     from skimage.filters import frangi
@@ -101,23 +101,25 @@ def waiting(photographs: Path, count: int = 4) -> None:
         return np.array([time.perf_counter(), time.process_time()])
 
     panel = show_panel(napari.Viewer(), tidy=True)
-    session, waits = panel.session, []
+    session, waits = panel.session, {}
     with TemporaryDirectory() as folder:
-        for path in sorted(photographs.iterdir())[:count]:
+        for path in sorted(photographs.iterdir())[: 2 * each + 1]:
             shutil.copy(path, folder)
         session.open(Path(folder))
         until(lambda: session.case and not session.busy)
-        panel.steps[-1].enter()
-        for _ in range(count - 1):
-            start, home = until(lambda: not session.busy), session.home
-            panel.worklist_bar.worklist.mark("done")
-            shown = until(lambda home=home: session.home != home)
-            waits.append([shown - start, until(lambda: session.findings.measures) - start])
+        for step in panel.steps[-2:]:
+            step.enter()
+            for _ in range(each):
+                start, home = until(lambda: not session.busy), session.home
+                panel.worklist_bar.worklist.mark("done")
+                end = until(lambda home=home: session.home != home and session.findings.measures)
+                waits.setdefault(step.TITLE, []).append(end - start)
         start = until(lambda: not session.busy)
         frangi(session.case.photograph.pixels[..., 1].astype(np.float32), sigmas=(2, 4, 8))
         yardstick = until(lambda: True) - start
         session.close()
-    for name, wait in zip(("photograph", "figures"), np.median(waits, axis=0), strict=True):
+    for name, times in waits.items():
+        wait = np.median(times, axis=0)
         wall, cpu = yardstick / wait
         print(f"{name}: {wait[0]:.2f} s, 1/{wall:.0f} frangi; by CPU {wait[1]:.2f} s, 1/{cpu:.0f}")
 

@@ -26,12 +26,13 @@ def out(tmp_path):
     return tmp_path / "out"
 
 
-def test_a_users_own_table_stops_the_run(photograph, out, command):
-    (out / "results.csv").write_text("patient,age\n")
-    with pytest.raises(vc.VesselError, match="did not write"):
+@pytest.mark.parametrize("name", ["results.csv", "results.xlsx"])
+def test_a_users_own_table_stops_the_run(photograph, out, command, name):
+    (out / name).write_text("patient,age\n")
+    with pytest.raises(vc.VesselError, match=f"{name} that vesselcrf did not write"):
         command("segment", photograph, "--out", out)
-    assert [path.name for path in out.iterdir()] == ["results.csv"]
-    assert (out / "results.csv").read_text() == "patient,age\n"
+    assert [path.name for path in out.iterdir()] == [name]
+    assert (out / name).read_text() == "patient,age\n"
 
 
 def test_a_users_own_mask_is_left_where_it_is(photograph, out, command):

@@ -92,6 +92,16 @@ def test_a_masked_round_starts_from_the_runs_own_result_and_leaves_the_results(o
             grade(out, grader, 3, home / "eye.vesselcrf")
 
 
+def test_a_reading_is_not_taken_for_one_of_another_photograph_under_its_name(out, crops, command):
+    home = plan_regrading(out, "Ann") / "eye.vesselcrf"
+    grade(out, "Ann", 1, home)
+    crops(out.parent / "in" / "eye.png", 5)
+    for _ in range(2):
+        command("segment", out.parent / "in", "--out", out)
+        assert readings(out) == [("", "", "automatic", "yes")]
+    assert home.exists()
+
+
 def test_a_share_follows_its_seed_and_an_unfinished_round_goes_on(command, tmp_path):
     (tmp_path / "in").mkdir()
     for number in range(50):

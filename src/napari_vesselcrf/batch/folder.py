@@ -19,7 +19,9 @@ from napari_vesselcrf.export.overview import FIRST_PAGE
 from napari_vesselcrf.export.rows import PENDING, Row, persons_cells
 from napari_vesselcrf.io.files import PARTIAL, checksum, reporting_write_errors
 
-TABLE = "results.csv"
+TABLE, READINGS_TABLE, REGIONS_TABLE = "results.csv", "readings.csv", "regions.csv"
+WORKBOOK, DICTIONARY, METHODS = "results.xlsx", "dictionary.csv", "methods.txt"
+SUMMARIES = (READINGS_TABLE, REGIONS_TABLE, DICTIONARY, METHODS, WORKBOOK, TABLE)
 ABANDONED_AFTER = 3600  # seconds
 _OUR_MARKS = {TABLE: b"file,status,message,", FIRST_PAGE: b"<title>Overview: "}
 
@@ -83,17 +85,24 @@ def discard_outputs(ledger: Ledger, stem: str) -> bool:
 
 
 def check_folder_is_free(folder: Path) -> None:
-    """Refuse to start a ledger in a folder where the user has a results.csv of their own."""
-    for name, mark in _OUR_MARKS.items():
-        path = folder / name
-        if path.is_file() and not (folder / FILE_NAME).exists():
-            with reporting_write_errors(path), path.open("rb") as stream:
-                is_ours = mark in stream.read(1000)
-            if not is_ours:
-                raise VesselError(
-                    f"{folder} already has a {name} that vesselcrf did not write; choose another "
-                    "folder for the results, or rename that file."
-                )
+    """Refuse to start a ledger in a folder where the user has files under our summaries' names."""
+    if (folder / FILE_NAME).exists():
+        return
+    for name in (FIRST_PAGE, *SUMMARIES):
+        # Those with no mark of their own are ours if the results beside them are.
+        witness = folder / (name if name in _OUR_MARKS else TABLE)
+        if (folder / name).is_file() and not _is_ours(witness):
+            raise VesselError(
+                f"{folder} already has a {name} that vesselcrf did not write; choose another "
+                "folder for the results, or rename that file."
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with reporting_write_errors(path), path.open("rb") as stream:
+        return _OUR_MARKS[path.name] in stream.read(1000)
 
 
 def sweep(folder: Path) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from napari_vesselcrf.batch.folder import SUMMARIES
 from napari_vesselcrf.batch.job import Settings
 from napari_vesselcrf.batch.ledger import FILE_NAME
 from napari_vesselcrf.batch.readings import READINGS
-from napari_vesselcrf.batch.summaries import SUMMARIES
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export import columns
 from napari_vesselcrf.io.file_tables import Say, rows_for_files, say_nothing

@@ -103,6 +103,11 @@ class Ledger:
             [json.dumps(row), urgency(row), recipe, folded(output)],
         )
         if checksum:
+            self._db.execute(  # readings of the photograph that was there before are not this one's
+                """DELETE FROM readings WHERE folded =
+                (SELECT folded FROM inputs WHERE folded = ? AND checksum NOT IN ('', ?))""",
+                [folded(output), checksum],
+            )
             update = "UPDATE inputs SET checksum = ? WHERE folded = ?"
             self._db.execute(update, [checksum, folded(output)])
 

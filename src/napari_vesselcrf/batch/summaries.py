@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from napari_vesselcrf.batch.folder import TABLE, replace_files
+from napari_vesselcrf.batch.folder import (
+    DICTIONARY,
+    METHODS,
+    READINGS_TABLE,
+    REGIONS_TABLE,
+    SUMMARIES,
+    TABLE,
+    WORKBOOK,
+    replace_files,
+)
 from napari_vesselcrf.batch.ledger import Ledger
 from napari_vesselcrf.batch.readings import AUTOMATIC
 from napari_vesselcrf.case.archive import SUFFIX
@@ -21,9 +30,6 @@ from napari_vesselcrf.io.names import person
 from napari_vesselcrf.io.tables import ROW_NUMBER, write_sheet
 from napari_vesselcrf.io.workbooks import write_workbook
 
-READINGS_TABLE, REGIONS_TABLE, WORKBOOK = "readings.csv", "regions.csv", "results.xlsx"
-DICTIONARY, METHODS = "dictionary.csv", "methods.txt"
-SUMMARIES = (READINGS_TABLE, REGIONS_TABLE, DICTIONARY, METHODS, WORKBOOK, TABLE)
 _FIRST: Row = {"reading": "first", "round": 1}
 _AUTOMATIC: Row = {"reading": AUTOMATIC}
 

@@ -62,7 +62,8 @@ RESULTS = (
     Column("not_measured", "The empty columns, each group with its reason"),
     Column(
         "doubt",
-        "The largest share by which one open doubt could move the result; 0 if there is none",
+        "The largest stake of an open doubt, which is its chance times the share by which it "
+        "would move the result; 0 if there is none",
     ),
     Column(
         "gradability",

@@ -1,12 +1,14 @@
 """The case being worked on: its history, and its way to and from the disk."""
 
 import atexit
+import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QSignalBlocker, Signal
 
 from napari_vesselcrf.case.analysis import refreshed, segmented
 from napari_vesselcrf.case.archive import SUFFIX
@@ -31,6 +33,7 @@ from napari_vesselcrf.review.strokes import stroke_corrections
 
 Output = TypeVar("Output")
 UNDO_STEPS = 100
+LONGEST_HOLD = 2  # seconds
 
 
 class Session(QObject):
@@ -144,33 +147,46 @@ class Session(QObject):
         """Run ``opener`` off the GUI thread, and make what it opens the current case."""
 
         def show(opened: Opened | None) -> None:
-            if opened is None:
-                return
-            self.jobs.cancel("segment")
-            self.leaving.emit()
-            self.case, self.home, self._saved = opened.case, opened.home, opened.saved
-            self._as_opened, self.settling = opened.case, opened.settling
-            self.past.clear()
-            self.future.clear()
-            if opened.saved and opened.saved is not opened.case:
-                self.past.append(opened.saved)
-            self.findings.follow(self.case)
-            if opened.measures:
-                self.findings.jobs.cancel("measure")
-            self.opened.emit(layer)
-            if opened.measures:  # followed from these, only the figures' last step is done again
-                self.findings.measures = opened.measures
-                self.findings.inspection = opened.inspection
-                self.findings.follow(self.case)
-            if opened.is_first_result and (home := opened.home):
-                self._keep_first_result(opened, home)
-            self.changed.emit()
-            self.say(opened.note or self.case.record.problem)
+            if opened is not None:
+                with self._disk_held():  # saving the last case would slow the drawing of this one
+                    self._take_up(opened, layer)
 
         self.disk.submit(lambda _: opener(), show, key="open", label="Opening")
 
-    def _keep_first_result(self, opened: Opened, home: Path) -> None:
-        self.disk.submit(lambda _: storage.keep_first_result(opened.case, home, opened.measures))
+    @contextmanager
+    def _disk_held(self) -> Iterator[None]:
+        released = threading.Event()
+        self.disk.submit(lambda _: released.wait(LONGEST_HOLD))
+        try:
+            yield
+        finally:
+            released.set()
+
+    def _take_up(self, opened: Opened, layer: Any) -> None:
+        self.jobs.cancel("segment")
+        self.leaving.emit()
+        self.case, self.home, self._saved = opened.case, opened.home, opened.saved
+        self._as_opened, self.settling = opened.case, opened.settling
+        self.past.clear()
+        self.future.clear()
+        if opened.saved and opened.saved is not opened.case:
+            self.past.append(opened.saved)
+        if opened.is_first_result and (home := opened.home):
+            self.disk.submit(
+                lambda _: storage.keep_first_result(opened.case, home, opened.measures)
+            )
+        if opened.measures:  # so that the photograph is drawn once, and with them
+            with QSignalBlocker(self.findings):
+                self.findings.follow(opened.case)
+            self.findings.jobs.cancel("measure")
+            self.findings.measures, self.findings.inspection = opened.measures, opened.inspection
+        else:
+            self.findings.follow(opened.case)
+        self.opened.emit(layer)
+        self.changed.emit()
+        if opened.measures:
+            self.findings.follow(opened.case)  # goes on from them to the doubts
+        self.say(opened.note or opened.case.record.problem)
 
     def _open_case(self, path: Path, photograph: Path | None) -> Opened | None:
         try:
@@ -204,6 +220,12 @@ class Session(QObject):
         self.future.clear()
         self.say("")
         self._become(case)
+
+    def mark_on_leaving(self, mark: str) -> None:
+        """As ``commit``, but nothing is measured or drawn again, since the case is about to go."""
+        self.past.append(self.require())
+        self.future.clear()
+        self.case = self._signed(self.require().noting(mark=mark))
 
     def undo(self) -> None:
         """Go back one edit."""

@@ -132,7 +132,8 @@ class Worklist(QObject):
                 if self.listing.entries
                 else "Open a folder first."
             )
-        self._session.commit(self._session.require().noting(mark=mark))
+        self._session.mark_on_leaving(mark)
+        self._follow()
         self.step(1)
 
     def show_reading(self, shelf: str) -> None:

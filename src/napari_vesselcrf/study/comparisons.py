@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from napari_vesselcrf.batch.folder import TABLE
+from napari_vesselcrf.batch.folder import READINGS_TABLE, TABLE
 from napari_vesselcrf.batch.ledger import FILE_NAME, open_ledger
-from napari_vesselcrf.batch.summaries import READINGS_TABLE
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export.rows import is_graded
