@@ -11,7 +11,7 @@ from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.stations import typical_width
 from napari_vesselcrf.study.alignment import Alignment, align
-from napari_vesselcrf.study.sites import match_sites
+from napari_vesselcrf.study.sites import ACROSS, Sites, match_sites
 from napari_vesselcrf.study.widening import widenings
 
 KINDS: dict[VesselClass, str] = {"artery": "Arteries", "vein": "Veins"}
@@ -19,11 +19,14 @@ NARROWER, WIDER, WITHIN_ERROR = "narrower", "wider", "within error"
 COVERAGE = 1.96  # standard deviations, for 95%
 FEWEST_SITES, FEWEST_VESSELS = 3, 3
 THINNEST = 0.025  # DD, of the mask; thinner vessels only help to tell the blur
+CONTRAST_REACH = 0.06  # DD
 # Standard deviations of the log of a ratio of widths, set on repeat photographs.
 VAGUEST = 0.06  # of a vessel's own estimate, beyond which it is not given
-FIT_SD_GAIN = 1.0
-VESSEL_SD = 0.015  # shared by the sites of a vessel: the pulse, and the sheen beside it
-SHOT_SD = 0.025  # shared by all the vessels of a class
+FIT_SD_GAIN = 1.2  # on that estimate's
+VESSEL_SD = 0.02  # shared by the sites of a vessel: the pulse, and the sheen beside it
+CLASS_SD_GAIN = 1.6  # the vessels of a class do not err independently
+# Shared by all the vessels: in any pair, and as the two differ in haze and in focus.
+SHOT_SD, CONTRAST_SD, BLUR_SD = 0.01, 0.028, 0.047
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,8 @@ def change_between(first: Measures, second: Measures, alignment: Alignment) -> C
     if sites is None:
         raise too_few
     found, unit = widenings(sites), first.retina.disc_diameter
-    shared = SHOT_SD**2
+    shared = SHOT_SD**2 + CONTRAST_SD**2 * _unlike_contrast(sites)
+    shared += (BLUR_SD * np.log(sites.blurs[0] / sites.blurs[1])) ** 2
     vessels, rows = [], []
     for index in np.unique(sites.vessels):
         own = np.flatnonzero(sites.vessels == index)
@@ -134,10 +138,19 @@ def change_between(first: Measures, second: Measures, alignment: Alignment) -> C
         calibres, ratios, weights, counts = np.array(rows)[[v.kind == kind for v in vessels]].T
         if len(weights) >= FEWEST_VESSELS:
             calibre, ratio = np.average([calibres, ratios], axis=1, weights=weights)
-            classes[kind] = _difference(calibre, ratio, 1 / weights.sum() + shared, counts.sum())
+            variance = CLASS_SD_GAIN**2 / weights.sum() + shared
+            classes[kind] = _difference(calibre, ratio, variance, counts.sum())
     vessels.sort(key=lambda vessel: -vessel.difference.before)
     blurs = sites.blurs * unit
     return Change(alignment, vessels, classes, (blurs[0], blurs[1]), sites.magnification)
+
+
+def _unlike_contrast(sites: Sites) -> float:
+    """The root mean square of the log of the ratio of the wide vessels' contrasts."""
+    wide = sites.rough_widths >= min(THINNEST, sites.rough_widths.max())
+    levels = sites.levels[:, wide][..., np.abs(ACROSS) < CONTRAST_REACH]
+    first, second = np.log(np.log1p(levels).std(axis=-1) + 1e-4)
+    return float(np.sqrt(np.mean((second - first) ** 2)))
 
 
 def _difference(calibre: float, log_ratio: float, variance: float, sites: int) -> Difference:
