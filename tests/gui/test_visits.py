@@ -2,18 +2,14 @@ import numpy as np
 from PIL import Image
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QComboBox, QLabel, QTabWidget
+from qtpy.QtWidgets import QComboBox, QLabel
 from visits import retaken, with_calibre
 
 from napari_vesselcrf.gui.overlays.visit import CHANGES, VISIT
-from napari_vesselcrf.gui.steps.visits import FLICKER_PAUSE, VisitTab
+from napari_vesselcrf.gui.steps.visits import FLICKER_PAUSE
 
 
 def visit_tab(user):
-    if not user.panel.findChild(VisitTab):
-        tab = VisitTab(user.panel._bench)
-        user.panel.findChild(QTabWidget).addTab(tab, "Visits")
-        user.viewer.bind_key("F", lambda _: tab.shortcuts()["F"]())
     user.press("5  Results")
     return user.tab("Visits")
 

@@ -56,7 +56,7 @@ class Difference:
         return WIDER if self.change > 0 else NARROWER
 
     def __str__(self) -> str:
-        return f"{self.change:+.1%} ± {self.margin:.1%}: {self.verdict}".replace("-", "−")
+        return f"{self.change:+z.1%} ± {self.margin:.1%}: {self.verdict}".replace("-", "−")
 
 
 @dataclass(frozen=True, eq=False)

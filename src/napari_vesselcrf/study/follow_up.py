@@ -96,7 +96,8 @@ def _followed(pairing: Pairing, measured: Callable[[Shot], Measures]) -> Followe
         return Followed(pairing, {"status": "refused", "message": str(error)})
     row = change_cells(change, first.case, second.case) | {"status": "ok"}
     if first.case.eye == second.case.eye not in (None, pairing.second.cells["eye"]):
-        row["message"] = f"Both photographs seem to show a {first.case.eye} eye. {row['message']}"
+        caution = f"Both photographs seem to show a {first.case.eye} eye."
+        row["message"] = f"{caution} {row['message']}".strip()
     return Followed(pairing, row, list(vessel_cells(change, first.case)))
 
 

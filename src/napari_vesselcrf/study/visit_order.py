@@ -31,7 +31,7 @@ def visit_ranks(eyes: Sequence[Sequence[str]], say: Callable[[str], None]) -> li
     """
     labels = [[person(visit) for visit in eye] for eye in eyes]
     for readings in ([partial(_dates, f) for f in (*_DATE_FORMATS, *_NAMED_MONTHS)], [_counts]):
-        orders = [order for read in readings if (order := _ranked(labels, read))]
+        orders = [order for read in readings if (order := _ranked(labels, read)) is not None]
         if any(order != orders[0] for order in orders):
             raise VesselError(
                 "The visits' dates could begin with the day or with the month, which changes "

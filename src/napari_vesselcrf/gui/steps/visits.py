@@ -149,10 +149,12 @@ class VisitTab(QWidget):
         if pair is None:
             return self._refusal or ("Comparing…" if self._other else INVITATION)
         found = pair.change.classes
-        return "\n".join(
+        verdicts = [
             f"{name} {found[kind]}" if kind in found else f"{name}: too few in both visits"
             for kind, name in KINDS.items()
-        )
+        ]
+        cautions = self._other.case.cautions if self._other else []
+        return "\n".join(verdicts + [f"Other visit: {caution}" for caution in cautions])
 
     def _show_picture(self, pair: Pair) -> None:
         assert self._other is not None
