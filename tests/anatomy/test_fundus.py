@@ -1,4 +1,5 @@
 import layouts
+import numpy as np
 import pytest
 import skimage.data
 
@@ -22,6 +23,7 @@ def test_a_mask_given_as_a_photograph_is_refused(result):
     ("make", "cause"),
     [
         (lambda image, fov: image[..., ::-1], "Red and blue seem to be swapped"),
+        (lambda image, fov: np.hstack([image[150:560, 40:480]] * 2), "two optic discs"),
         (layouts.angiogram, "angiogram"),
         (lambda *_: layouts.oct_scan(), "OCT scan"),
     ],

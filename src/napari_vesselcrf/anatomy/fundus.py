@@ -25,6 +25,11 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
     """
     if measurements.disc_source in ("drawn", "accepted"):
         return
+    if measurements.two_discs:
+        raise VesselError(
+            "The picture shows two optic discs, so it holds two photographs; "
+            "save each in its own file."
+        )
     red, green, blue = glance.colours + 8
     fine, *_, coarse = glance.greens
     busyness = np.percentile(np.abs(fine - coarse)[glance.inner], 75)

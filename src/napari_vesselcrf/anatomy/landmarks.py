@@ -14,9 +14,12 @@ from napari_vesselcrf.model.roles import AnatomyModel
 from napari_vesselcrf.model.view import View
 
 SURE = 0.8  # confidence below which a disc may be a lesion
+PLAIN_DISC = 0.9  # and above which it is beyond doubt
+TWIN_APART, TWIN_RATIO = 2.5, 1.35  # DD, and of the diameters
 LINE_PER_OUTLINE = 1.03  # people draw a diameter a little past where they trace the outline
 CLOSE_UP_REACH = 1.75  # DD
 FOVEA_DISTANCES = (1.4, 4.6)  # DD from the disc's centre; small myopic discs reach the upper end
+USUAL_FOVEA = (2.7, 0.9)  # the mean and a generous spread; shadows at the rim look like a macula
 FOVEA_PEAK, LONE_FOVEA_PEAK = 0.15, 0.5  # with a disc to vouch for it, and without
 PLAIN_SIDE = 0.25  # least contrast between the temporal and the nasal side, from 0 to 1
 
@@ -29,6 +32,7 @@ class Landmarks:
     confidence: float = 0.0
     fovea: Point | None = None
     side: Point | None = None  # unit vector towards the fovea, told from the disc alone
+    has_twin: bool = False  # whether the picture shows a second disc, and so a second eye
 
     @property
     def sure_disc(self) -> Disc | None:
@@ -41,12 +45,10 @@ def find_landmarks(image: Rgb, fov: Mask, model: AnatomyModel) -> Landmarks:
     field = fov_width(fov)
     overview = View.of_field(image, fov, model.overview_field / field)
     maps = model.landmarks(overview, flips=2)
-    oval, confidence = _disc_in(overview, maps.disc, level=0.25)
-    for _ in range(2):  # the second close-up no longer depends on how rough the first look was
-        if oval is not None:
-            size = float(np.clip(oval.round.diameter, field / 14, field / 1.2))
-            oval, confidence = _close_up(image, fov, model, oval.round.centre, size)
-    if oval is None or not _is_plausible(oval.round, fov):
+    oval, confidence = _looked_into(
+        image, fov, field, model, _disc_in(overview, maps.disc, level=0.25)[0]
+    )
+    if oval is None or not _is_plausible(oval.round, fov, field):
         return Landmarks(fovea=_fovea_in(overview, maps.fovea, None))
     if confidence < SURE:
         return Landmarks(oval.round, confidence, _fovea_in(overview, maps.fovea, None))
@@ -54,7 +56,27 @@ def find_landmarks(image: Rgb, fov: Mask, model: AnatomyModel) -> Landmarks:
     side = _side_in(overview, maps.temporal, oval.round)
     towards = fovea - oval.centre if fovea else np.array(side or (0, 1))
     disc = oval._replace(axes=oval.axes * LINE_PER_OUTLINE).along(towards)
-    return Landmarks(disc, confidence, fovea, side)
+    elsewhere = np.linalg.norm(_offsets(overview, disc), axis=-1) > TWIN_APART
+    rival = _disc_in(overview, np.where(elsewhere, maps.disc, -9), level=0.5)[0]
+    twin, sureness = _looked_into(image, fov, field, model, rival)
+    has_twin = (
+        twin is not None
+        and min(confidence, sureness) > PLAIN_DISC
+        and abs(np.log(twin.round.diameter / oval.round.diameter)) < np.log(TWIN_RATIO)
+    )
+    return Landmarks(disc, confidence, fovea, side, bool(has_twin))
+
+
+def _looked_into(
+    image: Rgb, fov: Mask, field: int, model: AnatomyModel, oval: Oval | None
+) -> tuple[Oval | None, float]:
+    """The second close-up no longer depends on how rough the first look was."""
+    confidence = 0.0
+    for _ in range(2):
+        if oval is not None:
+            size = float(np.clip(oval.round.diameter, field / 14, field / 1.2))
+            oval, confidence = _close_up(image, fov, model, oval.round.centre, size)
+    return oval, confidence
 
 
 def _close_up(
@@ -76,9 +98,9 @@ def _disc_in(view: View, logits: Plane, level: float) -> tuple[Oval | None, floa
     return Oval(centre, axes, oval.turn), confidence
 
 
-def _is_plausible(disc: Disc, fov: Mask) -> bool:
+def _is_plausible(disc: Disc, fov: Mask, field: int) -> bool:
     outside = np.abs(np.clip(disc.centre, 0, fov.shape) - disc.centre).max()
-    return 1 / 18 < disc.diameter / fov_width(fov) < 0.9 and outside <= disc.diameter / 3
+    return 1 / 18 < disc.diameter / field < 0.9 and outside <= disc.diameter / 3
 
 
 def _offsets(view: View, disc: Disc) -> Array:
@@ -92,6 +114,7 @@ def _fovea_in(view: View, logits: Plane, disc: Disc | None) -> Point | None:
     if disc is not None:
         distance = np.linalg.norm(_offsets(view, disc), axis=-1)
         belief *= (distance > FOVEA_DISTANCES[0]) & (distance < FOVEA_DISTANCES[1])
+        belief *= np.exp(-0.5 * ((distance - USUAL_FOVEA[0]) / USUAL_FOVEA[1]) ** 2)
     peak = np.unravel_index(belief.argmax(), belief.shape)
     if (
         belief[peak] < (FOVEA_PEAK if disc else LONE_FOVEA_PEAK) or not erode(view.fov, 3)[peak]

@@ -32,6 +32,7 @@ class Measurements(Frozen):
     seen_disc: Disc | None = None  # what the model saw, whatever was then drawn or given
     doubtful_disc: Disc | None = None  # what it saw but did not trust
     disc_confidence: float | None = None  # in either
+    two_discs: bool = False
     note: str = ""
 
     @property

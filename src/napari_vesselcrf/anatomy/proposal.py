@@ -79,6 +79,7 @@ def propose(
         seen_disc=disc,
         doubtful_disc=landmarks.disc if DOUBTFUL < landmarks.confidence < SURE else None,
         disc_confidence=landmarks.confidence,
+        two_discs=landmarks.has_twin,
         note=note,
     )
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.anatomy.landmarks import SURE
+from napari_vesselcrf.anatomy.landmarks import PLAIN_DISC, SURE
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.core.arrays import Array
@@ -26,7 +26,6 @@ Remedy = ClassEdit | SiteEdit | Gap | ReflexFailure | Disc
 OTHER: dict[VesselClass, VesselClass] = {"artery": "vein", "vein": "artery"}
 SAME_PLACE = 0.03  # DD
 LEAST_STAKE = 0.0008  # of a class or a width, below which asking costs more than it gains
-PLAIN_DISC = 0.9  # confidence
 DISC_SHIFT = 0.15  # of the microns, when a disc is outlined wrongly
 NEAREST_STATIONS = 4
 
