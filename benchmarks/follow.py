@@ -148,12 +148,12 @@ def strangers() -> None:
 
 
 def narrowing() -> None:
-    """Two shots of each eye are narrowed, analysed afresh, and set against its other four."""
+    """Each shot is narrowed, analysed afresh, and set against the other four of its eye."""
     from visits import with_calibre
 
     found, shifts = [], []
     for eye in eyes("RIDB").values():
-        for _, shot in eye[1::2]:
+        for _, shot in eye:
             narrowed = vc.measure(vc.analyse(with_calibre(shot, "artery", 0.95)))
             found += changes([(other, narrowed) for _, other in eye if other is not shot])
             shifts += changes([(shot, narrowed)])

@@ -25,6 +25,7 @@ VAGUEST = 0.06  # of a vessel's own estimate, beyond which it is not given
 FIT_SD_GAIN = 1.2  # on that estimate's
 VESSEL_SD = 0.02  # shared by the sites of a vessel: the pulse, and the sheen beside it
 CLASS_SD_GAIN = 1.6  # the vessels of a class do not err independently
+ARTERY_SD_GAIN = 1.1  # on their average: they are paler, so the sheen counts for more
 # Shared by all the vessels: in any pair, and as the two differ in haze and in focus.
 SHOT_SD, CONTRAST_SD, BLUR_SD = 0.01, 0.028, 0.047
 
@@ -139,6 +140,7 @@ def change_between(first: Measures, second: Measures, alignment: Alignment) -> C
         if len(weights) >= FEWEST_VESSELS:
             calibre, ratio = np.average([calibres, ratios], axis=1, weights=weights)
             variance = CLASS_SD_GAIN**2 / weights.sum() + shared
+            variance *= ARTERY_SD_GAIN**2 if kind == "artery" else 1
             classes[kind] = _difference(calibre, ratio, variance, counts.sum())
     vessels.sort(key=lambda vessel: -vessel.difference.before)
     blurs = sites.blurs * unit
