@@ -33,7 +33,7 @@ def evaluate(
     from napari_vesselcrf.core.metrics import COLUMNS, Scores, average
     from napari_vesselcrf.core.threads import limit_threads
     from napari_vesselcrf.io.names import legible
-    from napari_vesselcrf.io.tables import Cell, write_table
+    from napari_vesselcrf.io.tables import Cell, write_sheet
     from napari_vesselcrf.model.file import load_model
     from napari_vesselcrf.training.evaluation import score_masks, score_model, without_crf
     from napari_vesselcrf.training.examples import with_vessels
@@ -72,4 +72,4 @@ def evaluate(
     for group, members in by_set.items():
         report(group, "mean", average(members))
     if out:
-        write_table(out, ("set", "image", *COLUMNS), rows)
+        write_sheet(out, ("set", "image", *COLUMNS), rows)

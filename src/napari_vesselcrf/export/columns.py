@@ -112,6 +112,8 @@ SEGMENTS = (
     Column("vessel", "The number of the whole vessel that it is part of"),
     Column("parent_vessel", "The vessel from which that one branches"),
     Column("class_probability", "The chance, from 0 to 1, that the class is right"),
+    Column("reflex_strength", "Of the whole vessel: its streak's height over its depth"),
+    Column("reflex_width", "Of the whole vessel: its streak's width over its calibre"),
 )
 _NAME = Column("name", "What the grader called it")
 _SCALE_SOURCE = next(column for column in MEASURED if column.name == "scale_source")

@@ -12,8 +12,10 @@ from napari_vesselcrf.case.scale import DISAGREES
 from napari_vesselcrf.export import columns
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.tables import Cell, plain, write_sheet, write_table
+from napari_vesselcrf.morphometry.central_reflex import vessel_reflexes
 from napari_vesselcrf.morphometry.figures import used_trunks
 from napari_vesselcrf.morphometry.regional import regional_rows
+from napari_vesselcrf.morphometry.tortuosity import each_tortuosity
 from napari_vesselcrf.review.doubts import doubt_of
 
 Row = Mapping[str, Cell]
@@ -139,11 +141,12 @@ def segment_rows(measures: Measures) -> list[dict[str, Cell]]:
     retina, microns = measures.retina, measures.case.scale[0] if measures.case.scale else None
     measured = (retina.stations.segments[trunk.stations] for trunk in used_trunks(retina))
     used = {int(segment) for segments in measured for segment in segments}
-    rows = []
+    rows, reflexes = [], vessel_reflexes(retina)
+    windings = each_tortuosity(retina.graph.lines, retina.disc_diameter)
     for index, (segment, owner) in enumerate(
         zip(retina.graph.segments, retina.trees.vessel_of, strict=True)
     ):
-        vessel, bends, calibre = retina.trees.vessels[owner], segment.tortuosity, segment.calibre
+        vessel, bends, calibre = retina.trees.vessels[owner], windings[index], segment.calibre
         (start_y, start_x), (end_y, end_x) = segment.points[[0, -1]].round(1).tolist()
         cells = (
             *(index + 1, vessel.kind, segment.length, calibre),
@@ -154,6 +157,7 @@ def segment_rows(measures: Measures) -> list[dict[str, Cell]]:
                 owner + 1,
                 None if vessel.parent is None else vessel.parent + 1,
                 round(vessel.probability, 3),
+                *reflexes[owner],
             ),
         )
         rows.append(dict(zip(SEGMENT_COLUMNS, cells, strict=True)))

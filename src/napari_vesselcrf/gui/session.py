@@ -14,7 +14,6 @@ from napari_vesselcrf.case.analysis import refreshed, segmented
 from napari_vesselcrf.case.archive import SUFFIX
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.file import PhotographError
-from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.gui import drafts, plugin, storage
@@ -28,8 +27,6 @@ from napari_vesselcrf.io.names import legible
 from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
 from napari_vesselcrf.model.roles import Models
 from napari_vesselcrf.pipeline import Progress
-from napari_vesselcrf.review.corrections import Corrections
-from napari_vesselcrf.review.strokes import stroke_corrections
 
 Output = TypeVar("Output")
 UNDO_STEPS = 100
@@ -309,17 +306,6 @@ class Session(QObject):
             key="segment",
             label="Updating the mask",
         )
-
-    def stroke(self, points: Array, *, is_vessel: bool) -> None:
-        """Correct the mask along a rough stroke."""
-
-        def work(case: Case, _: Progress) -> Corrections:
-            pixels, diameter = case.photograph.pixels, case.record.measurements.disc_diameter
-            return stroke_corrections(
-                pixels, case.fov, case.vessels, diameter, points, is_vessel=is_vessel
-            )
-
-        self.compute(work, lambda case, corrections: self.commit(case.corrected(corrections)))
 
     def save(self, path: Path, *, quietly: bool = False, as_copy: bool = False) -> None:
         """Save to ``path``, which becomes the case's home unless it is ``as_copy``."""
