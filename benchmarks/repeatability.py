@@ -231,7 +231,7 @@ def changes() -> None:
 
 def widest() -> None:
     """The labels are traced as a mask is, and ranked by their own widths."""
-    fates = Counter()
+    fates, found = Counter(), []
     for example in rows("HRF"):
         case, (arteries, veins) = vc.analyse(example.image), example.read_classes()
         classes = ArteryMap.of(Frame.whole(veins.shape, veins.shape), 9.0 * arteries - 9.0 * veins)
@@ -243,14 +243,18 @@ def widest() -> None:
             except (NotMeasured, KeyError):
                 continue
             near = KDTree(np.concatenate([vessel.points for vessel in used]))
+            measured = [t.vessel for t in ours.trunks if t.kind == kind and len(t.stations)]
+            any_rank = KDTree(np.concatenate([ours.trees.vessels[i].points for i in measured]))
             trunks = [trunk for trunk in labelled.trunks if trunk.kind == kind]
             for rank, trunk in enumerate(sorted(trunks, key=lambda t: -t.mask_width)[:6]):
                 on_ours = near.query(trunk.points)[0] < 0.03 * ours.disc_diameter
                 fates[rank < 4, on_ours.mean() > 0.3] += 1
+                on_any = any_rank.query(trunk.points)[0] < 0.03 * ours.disc_diameter
+                found.append(on_any.mean() > 0.3)
     four = fates[True, True] / (fates[True, True] + fates[True, False])
     six = (fates[True, True] + fates[False, True]) / fates.total()
     print(f"Of the six widest labelled vessels of each class, {six:.1%} are among those used,")
-    print(f"and of the four widest {four:.1%}.\n")
+    print(f"and of the four widest {four:.1%}; {np.mean(found):.1%} are measured in their class.\n")
 
 
 def phantoms() -> None:

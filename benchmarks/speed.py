@@ -26,8 +26,11 @@ from skimage.filters import frangi
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.fov import find_fov
 from napari_vesselcrf.anatomy.proposal import propose
+from napari_vesselcrf.case.decisions import open_doubts
 from napari_vesselcrf.model.file import load_model, load_models
+from napari_vesselcrf.morphometry.classes import ClassEdit
 from napari_vesselcrf.pipeline import working_view
+from napari_vesselcrf.review.prompts import prompt_for
 from napari_vesselcrf.review.strokes import stroke_corrections
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "gui"))
@@ -59,6 +62,8 @@ def library(path: Path, scratch: Path, report: Report) -> None:
             stroke_corrections(image, fov, vessels, diameter, stroke, is_vessel=False)
         )
 
+    reclassed = case.edited(class_edits=[ClassEdit(point=stroke[2].tolist(), kind="artery")])
+    later = vc.analyse(image[len(image) // 30 :])
     edited, saved = erase(), scratch / "case.vesselcrf"
     for name, action in {
         "open": lambda: vc.read_photograph(path),
@@ -70,6 +75,10 @@ def library(path: Path, scratch: Path, report: Report) -> None:
         "caliper": lambda: vc.measure_calibre(image, *measured.calibre_lines[0]),
         "measure": lambda: vc.measure(case),
         "measure after an edit": lambda: vc.measure(edited, measures),
+        "measure after a class": lambda: vc.measure(reclassed, measures),
+        "list doubts": lambda: [prompt_for(d, measures.retina) for d in open_doubts(measures)],
+        "align": lambda: vc.align(case, later),
+        "compare visits": lambda: vc.compare_visits(case, later),
         "save": lambda: vc.write_case(saved, edited),
         "reopen": lambda: vc.read_case(saved),
         "export report": lambda: vc.write_report(scratch / "report.html", measures),
@@ -156,11 +165,11 @@ def panel(path: Path, scratch: Path, report: Report) -> None:
             "move a line", lambda m=moved: session.commit(session.case.edited(measurements=m)), idle
         )
         timed("segment", lambda: user.press("Segment", wait=False), lambda: not session.jobs.busy)
-        timed("review", lambda: user.press("Next failure (N)", wait=False), idle)
+        timed("review", lambda: user.press("Next doubt (N)", wait=False), idle)
         stroke = long_stroke(session.findings.measures)
         timed(
             "stroke",
-            lambda s=stroke: session.stroke(s, is_vessel=False),
+            lambda s=stroke: user.panel.steps[3]._tools._stroke(False, s),
             lambda: not session.jobs.busy,
         )
         timed("results", lambda: user.press("5  Results", wait=False), idle)
