@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from napari_vesselcrf.anatomy.glance import FEWEST_VESSELS, Glance
+from napari_vesselcrf.anatomy.landmarks import PLAIN_DISC
 from napari_vesselcrf.anatomy.measurements import Measurements
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.model.roles import GuideModel
@@ -44,7 +45,8 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
             "Red and blue seem to be swapped, as OpenCV reads them: the retina is blue. "
             "Swap them back, or use the original photograph."
         )
-    if is_blue or not (is_smooth or (measurements.seen_disc and has_vessels)):
+    has_plain_disc = measurements.seen_disc and (measurements.disc_confidence or 1) > PLAIN_DISC
+    if is_blue or not (is_smooth or (has_plain_disc and has_vessels)):
         raise VesselError(NOT_A_FUNDUS + "it has neither the colour nor the texture of a retina.")
     # Through a camera's aperture, even a picture of nothing but haze is a fundus photograph.
     is_shot = in_aperture and (not is_grey or busyness > SMOOTHEST)

@@ -132,10 +132,10 @@ def settings_from_table(
             if (value := number(row, column)) is not None
         }
         settings[source] = replace(defaults, **given)
-        extras[source] = {header: _with_point(row[name]) for name, header in headers.items()}
+        extras[source] = {header: with_decimal_point(row[name]) for name, header in headers.items()}
     return settings, extras
 
 
-def _with_point(cell: str) -> str:
+def with_decimal_point(cell: str) -> str:
     """Our tables have decimal points throughout."""
     return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell

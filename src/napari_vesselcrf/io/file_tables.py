@@ -108,7 +108,7 @@ def rows_for_files(
     rows = read_file_table(table, key, columns, say, keep_others=keep_others)
     if rows and len(rows[0]) == 1:
         raise VesselError(f"{table.name} needs at least one of the columns {', '.join(columns)}.")
-    files_named = _finder(labels, table.parent)
+    files_named = file_finder(labels, table.parent)
     matched: dict[Path, Row] = {}
     unmatched = []
     for row in rows:
@@ -154,7 +154,8 @@ def _meaning(name: str) -> str:
     return name
 
 
-def _finder(labels: Mapping[Path, str], folder: Path) -> Callable[[str], set[Path]]:
+def file_finder(labels: Mapping[Path, str], folder: Path) -> Callable[[str], set[Path]]:
+    """A function that gives the files which a table in ``folder`` may mean by a name."""
     exact, loose = defaultdict(set), defaultdict(set)
     for file, label in labels.items():
         exact[spelling(label)].add(file)

@@ -119,7 +119,7 @@ def among_repeats(folder: Path, table: Path, say: Say) -> Comparison:
         if "subject" not in cells:
             raise VesselError(f"{table.name} needs a column named 'subject'.")
         index = places[labels[file]]
-        eye = _eye(cells.get("eye", ""), table) or sheet.rows[index]["eye"]
+        eye = eye_named(cells.get("eye", ""), table) or sheet.rows[index]["eye"]
         if cells["subject"] and eye:
             shots[spelling(cells["subject"]), eye].append((index, cells["subject"]))
         else:
@@ -240,7 +240,8 @@ def _on_versions(rows: Sequence[Row]) -> Iterator[str]:
         yield f"The figures come from versions {' and '.join(versions)}, whose measures may differ."
 
 
-def _eye(cell: str, table: Path) -> str:
+def eye_named(cell: str, table: Path) -> str:
+    """Left or right, however a table spells it; empty for a blank cell."""
     word = cell.casefold().replace(".", "").removesuffix(" eye")
     if word and word not in _EYES:
         raise VesselError(f"'{cell}' in {table.name} is not an eye; write left or right, OS or OD.")

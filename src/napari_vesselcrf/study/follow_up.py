@@ -6,7 +6,7 @@ from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
-from napari_vesselcrf.batch.inputs import _with_point
+from napari_vesselcrf.batch.inputs import with_decimal_point
 from napari_vesselcrf.case.analysis import analyse, refreshed, segmented
 from napari_vesselcrf.case.archive import SUFFIX, Archive
 from napari_vesselcrf.case.file import unpack
@@ -150,5 +150,5 @@ def _key_cells(pairing: Pairing, extras: Mapping[str, tuple[str, bool]]) -> Cell
     for key in ("visit", "file"):
         cells |= {f"first_{key}": first.get(key), f"second_{key}": second[key]}
     for header, (name, is_first) in extras.items():
-        cells[header] = _with_point((first if is_first else second).get(name, ""))
+        cells[header] = with_decimal_point((first if is_first else second).get(name, ""))
     return cells

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from napari_vesselcrf.batch.inputs import find_inputs
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.io.file_tables import Say, _finder, read_file_table
+from napari_vesselcrf.io.file_tables import Say, file_finder, read_file_table
 from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.io.names import person
 from napari_vesselcrf.io.tables import Row
-from napari_vesselcrf.study.comparisons import _eye
+from napari_vesselcrf.study.comparisons import eye_named
 from napari_vesselcrf.study.visit_order import visit_ranks
 
 KEYS = ("file", "subject", "eye", "visit")
@@ -50,7 +50,7 @@ def read_pairings(table: Path, photographs: Path, consecutive: bool, say: Say) -
     if missing := [key for key in KEYS if key not in rows[0]]:
         raise VesselError(f"{table.name} needs a column named '{missing[0]}'.")
     find = _photographs(photographs, table.parent)
-    shots = [Shot(row | {"eye": _eye(row["eye"], table)}, find(row["file"])) for row in rows]
+    shots = [Shot(row | {"eye": eye_named(row["eye"], table)}, find(row["file"])) for row in rows]
     if not any(shot.paths for shot in shots):
         raise VesselError(
             f"No photograph that {table.name} names is in {photographs}; "
@@ -79,7 +79,7 @@ def _photographs(folder: Path, beside: Path) -> Callable[[str], list[Path]]:
     @cache
     def search() -> Callable[[str], set[Path]]:
         try:
-            return _finder(find_inputs([folder]), beside)
+            return file_finder(find_inputs([folder]), beside)
         except VesselError:  # it holds none
             return lambda _: set()
 
