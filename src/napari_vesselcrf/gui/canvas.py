@@ -82,6 +82,7 @@ class Canvas:
         self._align()
         self.restore_photograph()
         self.fit()
+        self.viewer.status = ""  # it names the last photograph until the mouse moves
 
     def close(self) -> None:
         """Leave the layers for a later panel to clear."""

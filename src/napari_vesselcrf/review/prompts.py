@@ -35,7 +35,7 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
             kind = OTHER[other]
             question = (
                 f"Is this {WITH_ARTICLE[kind]}? If it is {WITH_ARTICLE[other]}, {name} becomes "
-                f"{ratio}. Veins are darker and wider, and no vessel crosses its own kind."
+                f"{ratio}. Veins are darker, and no vessel crosses its own kind. Hold H to look."
             )
             answers = f"It is {WITH_ARTICLE[kind]}", f"Make it {WITH_ARTICLE[other]}"
             return Prompt(f"{kind.capitalize()}{where}", f"{name} {ratio}", question, *answers)

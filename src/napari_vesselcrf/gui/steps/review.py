@@ -118,6 +118,8 @@ class ReviewStep(Step):
         case, findings = self.session.case, self._findings
         if case is None or case.segmented is None:
             return "Press Segment first."
+        if case.ungradable:
+            return "An ungradable photograph has nothing to check."
         if self.current:
             return findings.prompts[self.current].question
         if not findings.is_searched:
@@ -130,7 +132,8 @@ class ReviewStep(Step):
         if self.active:
             measures = self._findings.measures
             figures, remark = headline(measures.summary) if measures else ([], "")
-            self._figure.setText(" ".join(figures[0]) if figures else remark)
+            ratios = (f"{name} {text}" for name, text in figures if name.endswith("AVR"))
+            self._figure.setText(next(ratios, remark))
             self._classes.show(measures)
 
     def _go(self, row: int | None) -> None:
