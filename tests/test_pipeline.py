@@ -121,3 +121,9 @@ def test_bad_options_name_their_cause(fundus, options, cause):
 def test_bad_images_name_their_cause(image, cause):
     with pytest.raises(vc.VesselError, match=cause):
         vc.segment(image)
+
+
+def test_the_rim_of_the_field_is_no_vessel(data):
+    found = vc.segment(vc.read_photograph(data / "MEX" / "0203_OI_f_1.jpg"))
+    leftmost = found.fov.any(axis=0).argmax()
+    assert not found.vessels[:, leftmost : leftmost + 4].any()

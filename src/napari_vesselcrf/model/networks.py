@@ -18,6 +18,7 @@ from napari_vesselcrf.model.stored import StoredModel
 from napari_vesselcrf.model.view import View
 
 _MIRRORS = ((), (2,), (1,), (1, 2))
+FRAME = 8  # working pixels
 UPGRADES: Upgrades = {
     1: lambda old: old | {"stride": 32, "ridge_gain": 0.3, "pixel_gain": 0, "has_classes": True}
 }
@@ -65,7 +66,9 @@ class VesselNetwork(Network):
     def unary(self, view: View, parameters: Parameters | None = None) -> Unary:
         """Score each pixel; a network has no use for ``parameters``."""
         contrast = self.inputs(view)
-        score = self.run(contrast)[0]
+        # The network takes the rim for a vessel where the field touches the edge of its input.
+        framed = np.pad(contrast, [(0, 0), (FRAME, FRAME), (FRAME, FRAME)])
+        score = self.run(framed)[0, FRAME:-FRAME, FRAME:-FRAME]
         ridges = cv2.morphologyEx(np.minimum(score, 0), cv2.MORPH_TOPHAT, disk(2))
         margin = self.pixel_gain * view.coarseness
         return Unary(score + self.ridge_gain * ridges + (self.bias + margin), -contrast[1], margin)
