@@ -18,9 +18,10 @@ from napari_vesselcrf.model.stored import StoredModel
 from napari_vesselcrf.model.view import View
 
 _MIRRORS = ((), (2,), (1,), (1, 2))
-FRAME = 8  # working pixels
 UPGRADES: Upgrades = {
-    1: lambda old: old | {"stride": 32, "ridge_gain": 0.3, "pixel_gain": 0, "has_classes": True}
+    1: lambda old: (
+        old | {"stride": 32, "ridge_gain": 0.3, "pixel_gain": 0, "border": 0, "has_classes": True}
+    )
 }
 
 
@@ -56,6 +57,7 @@ class VesselNetwork(Network):
     crf: Crf
     ridge_gain: float = Field(ge=0, description="Lifts ridges that stop just short of a half")
     pixel_gain: float = Field(ge=0, description="Log-odds added for each unit of coarseness")
+    border: int = Field(default=8, ge=0, le=64, description="Empty pixels put round its input")
     has_classes: bool = Field(default=False, description="A second output tells arteries")
 
     @staticmethod
@@ -67,8 +69,9 @@ class VesselNetwork(Network):
         """Score each pixel; a network has no use for ``parameters``."""
         contrast = self.inputs(view)
         # The network takes the rim for a vessel where the field touches the edge of its input.
-        framed = np.pad(contrast, [(0, 0), (FRAME, FRAME), (FRAME, FRAME)])
-        score = self.run(framed)[0, FRAME:-FRAME, FRAME:-FRAME]
+        border, (height, width) = self.border, view.fov.shape
+        framed = np.pad(contrast, [(0, 0), (border, border), (border, border)])
+        score = self.run(framed)[0, border : border + height, border : border + width]
         ridges = cv2.morphologyEx(np.minimum(score, 0), cv2.MORPH_TOPHAT, disk(2))
         margin = self.pixel_gain * view.coarseness
         return Unary(score + self.ridge_gain * ridges + (self.bias + margin), -contrast[1], margin)

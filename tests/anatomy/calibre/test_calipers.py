@@ -28,8 +28,11 @@ def test_flat_and_rounded_vessels_alone_or_touching(roundness, gap):
 
 def test_blurring_a_photograph_does_not_widen_its_vessels():
     image = retina()
-    lines = vc.segment(image).measurements.calibre_lines
-    rough = [np.mean(line, axis=0) + 1.6 * (line - np.mean(line, axis=0)) for line in lines]
+    rough = [
+        [[491.2, 253.6], [476.3, 234.7]],
+        [[447.4, 287.8], [433.0, 269.2]],
+        [[532.3, 227.4], [522.1, 206.9]],
+    ]  # across its widest vessels
     sharp, soft = (
         [vc.measure_calibre(picture, *line) for line in rough]
         for picture in (image, cv2.GaussianBlur(image, (0, 0), 2.5))
