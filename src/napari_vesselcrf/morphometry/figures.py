@@ -3,8 +3,6 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.equivalents import KINDS, Candidates, Equivalent, spread
@@ -67,9 +65,7 @@ def unmeasured(retina: Retina) -> str:
     for kind in KINDS:
         for trunk in [trunk for trunk in retina.trunks if trunk.kind == kind][:STANDARD_COUNT]:
             if not len(trunk.stations):
-                down, across = trunk.points.mean(axis=0) - retina.disc.centre
-                hour = round(6 * np.arctan2(across, -down) / np.pi) % 12 or 12
-                names.append(f"{kind} at {hour} o'clock")
+                names.append(f"{kind} at {retina.disc.bearing(trunk.points.mean(axis=0))}")
     return ", ".join(names) or "none"
 
 
