@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 from skimage.data import retina
 
-from napari_vesselcrf.io.tables import read_table
+from napari_vesselcrf.io.tables import read_cells
 
 
 def make_inputs(folder: Path, count: int) -> None:
@@ -55,14 +55,15 @@ def main(root: Path, count: int) -> None:
                 time.sleep(0.5)
             run.kill()
     start("killed").wait()
-    rows = read_table(root / "killed" / "results.csv", "file")
+    header, rows = read_cells(root / "killed" / "results.csv", ["file"])
+    files = {row[header.index("file")] for row in rows}
     names = [
         p.relative_to(root / "calm") for p in (root / "calm").rglob("*.*") if p.suffix != ".sqlite"
     ]
     same, different, missing = filecmp.cmpfiles(
         root / "calm", root / "killed", names, shallow=False
     )
-    print(f"{count} inputs, {len(rows)} rows, {len({row['file'] for row in rows})} distinct")
+    print(f"{count} inputs, {len(rows)} rows, {len(files)} distinct")
     print(f"{len(same)} files identical, {len(different)} different, {len(missing)} missing")
 
 

@@ -19,10 +19,11 @@ from skimage.filters import frangi
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.core import curves
+from napari_vesselcrf.morphometry.classes import KINDS
 from napari_vesselcrf.morphometry.regions import in_view
 from napari_vesselcrf.study.alignment import align_centrelines
 from napari_vesselcrf.study.centrelines import Centrelines
-from napari_vesselcrf.study.change import KINDS, NARROWER, WITHIN_ERROR, change_between
+from napari_vesselcrf.study.change import NARROWER, WITHIN_ERROR, change_between
 
 
 @cache

@@ -2,9 +2,9 @@ import cv2
 import pytest
 import skimage.data
 from PIL import Image
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 
 
 @pytest.mark.parametrize(

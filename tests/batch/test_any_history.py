@@ -16,6 +16,7 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.batch.ledger import open_ledger
@@ -23,7 +24,6 @@ from napari_vesselcrf.batch.summaries import write_summaries
 from napari_vesselcrf.case.archive import Archive
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.io.files import checksum
-from napari_vesselcrf.io.tables import read_table
 from napari_vesselcrf.model.file import load_models
 from napari_vesselcrf.review.corrections import Corrections
 

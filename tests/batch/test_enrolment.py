@@ -3,9 +3,9 @@ import shutil
 import sys
 
 import pytest
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 
 pytestmark = pytest.mark.usefixtures("in_one_process")
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.batch import job, run
-from napari_vesselcrf.io.tables import read_table
 
 pytestmark = pytest.mark.usefixtures("in_one_process")
 

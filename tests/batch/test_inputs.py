@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from pydicom import uid
 from savers import dicom, save_dicom_document
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.batch.inputs import find_inputs
-from napari_vesselcrf.io.tables import read_table
 
 PIXELS = np.zeros((64, 64, 3), np.uint8)
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.batch.ledger import open_ledger
 from napari_vesselcrf.batch.readings import shelf_name
 from napari_vesselcrf.batch.summaries import write_summaries
 from napari_vesselcrf.gui import storage
-from napari_vesselcrf.io.tables import read_table
 from napari_vesselcrf.model.file import load_models
 from napari_vesselcrf.review.corrections import Corrections
 from napari_vesselcrf.study.listing import list_disputes, list_folder, list_regrading

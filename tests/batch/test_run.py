@@ -8,9 +8,9 @@ import numpy as np
 import psutil
 import pytest
 from PIL import Image
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 
 VESSELCRF = [sys.executable, "-m", "napari_vesselcrf"]
 

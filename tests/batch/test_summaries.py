@@ -6,6 +6,7 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 from PIL import Image
+from sheets import read_table
 from typer.testing import CliRunner
 
 import napari_vesselcrf as vc
@@ -14,7 +15,6 @@ from napari_vesselcrf.batch.job import do_job
 from napari_vesselcrf.case.drawings import Drawing
 from napari_vesselcrf.cli import app
 from napari_vesselcrf.export.rows import urgency
-from napari_vesselcrf.io.tables import read_table
 
 VERSION = version("napari-vesselcrf")
 TABLE = "File;Subject;Eye;Sphere (D);=Site\na;007;OD;-2,25;=1+1\né;12;OS;+1,5;Querétaro\n"

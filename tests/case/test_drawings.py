@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from phantoms import case_of
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.case.drawings import drawn, handles_of
 from napari_vesselcrf.case.file import read_case, write_case
 from napari_vesselcrf.case.record import Caliper
 from napari_vesselcrf.export.by_hand import hand_rows, write_by_hand
-from napari_vesselcrf.io.tables import read_table
 
 SHAPE = (400, 400)
 

@@ -1,7 +1,7 @@
 import pytest
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from PIL import Image
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QDialog, QFileDialog
+from sheets import read_table
 
 from napari_vesselcrf.gui import tables, worklist
 from napari_vesselcrf.gui.steps.worklist_bar import SHORTEST_LOOK
-from napari_vesselcrf.io.tables import read_table
 
 Key = Qt.Key
 

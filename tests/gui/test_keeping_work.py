@@ -6,11 +6,11 @@ from PIL import Image
 from qtpy.QtCore import QEvent, Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.gui.drafts import drafts
 from napari_vesselcrf.gui.panel import VesselPanel
-from napari_vesselcrf.io.tables import read_table
 
 
 def paint(user):

@@ -4,11 +4,11 @@ from phantoms import spokes
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QLineEdit
+from sheets import read_table
 
 from napari_vesselcrf.case.file import write_case
 from napari_vesselcrf.case.sites import sites_of
 from napari_vesselcrf.gui.widgets import Table
-from napari_vesselcrf.io.tables import read_table
 
 CENTRE, DIAMETER = np.array([407, 407]), 220
 

@@ -5,10 +5,11 @@ from clocks import clock
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QComboBox, QLineEdit, QTabWidget
+from sheets import read_table
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.case.sites import sites_of
 from napari_vesselcrf.gui.widgets import Table
-from napari_vesselcrf.io.tables import read_table
 
 
 def longest_segment(user):
@@ -131,8 +132,11 @@ def test_profiles_and_comparisons(segmented, fundus, result):
 
 def test_segments_are_selected_and_reclassed_by_clicking(segmented):
     user, (index, points) = segmented, longest_segment(segmented)
+    measures = user.session.findings.measures
     user.press("5  Results")
-    user.drag(points[len(points) // 2])
+    sites = np.concatenate([site.stretch(site.ends) for site in sites_of(measures)])
+    clear_of_sites = points[np.linalg.norm(points[:, None] - sites, axis=2).min(axis=1).argmax()]
+    user.drag(clear_of_sites)
     table = user.panel.findChild(QTabWidget).currentWidget()
     assert isinstance(table, Table)
     assert table.selected == index
@@ -146,10 +150,9 @@ def test_segments_are_selected_and_reclassed_by_clicking(segmented):
         Qt.MouseButton.LeftButton,
         pos=table.visualRect(table.model().index(2, 0)).center(),
     )
-    shown = user.layer("Selected segment").data[0]
-    np.testing.assert_allclose(
-        shown, user.session.findings.measures.graph.segments[2].points, atol=0.01
-    )
+    points = user.session.findings.measures.graph.segments[2].points
+    starts = user.layer("Selected segment").data[1 - len(points) :, 0]
+    np.testing.assert_allclose(starts, points[:-1], atol=0.01)
 
 
 def test_named_calipers_reach_the_report_and_their_table(segmented, answer, tmp_path):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 from qtpy.QtWidgets import QFileDialog
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 from napari_vesselcrf.review.corrections import Corrections
 
 

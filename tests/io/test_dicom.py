@@ -4,10 +4,10 @@ import pydicom
 import pytest
 from pydicom import uid
 from savers import dicom, twelve_bit
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.io.images import open_photograph
-from napari_vesselcrf.io.tables import read_table
 
 
 def jpeg(stored_as, marker=b""):

@@ -1,9 +1,10 @@
 import io
 
 import pytest
+from sheets import read_table
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import number, read_table, write_table
+from napari_vesselcrf.io.tables import number, write_table
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,19 @@ import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.case.decisions import decided, open_doubts
 from napari_vesselcrf.review.checklist import Checklist
-from napari_vesselcrf.review.doubts import doubt_of, headline
+from napari_vesselcrf.review.doubts import doubt_of
 from napari_vesselcrf.review.prompts import prompt_for
 
 
 def titles(measures):
     return [prompt_for(doubt, measures.retina).title for doubt in open_doubts(measures)]
+
+
+def shown_avr(measures):
+    for name, column in (("AVR", "avr"), ("temporal AVR", "avr_temporal")):
+        if value := measures.summary.values[column]:
+            return f"{name} {value:.2f}"
+    return "No AVR"
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +51,20 @@ def test_each_flip_gives_the_promised_avr_and_the_rows_stay_put(unsure, sure):
         doubt = checklist.items[row].doubt
         promise = prompt_for(doubt, measures.retina).effect
         measures = vc.measure(decided(measures.case, doubt, remedied=True), measures)
-        assert promise == f"AVR {headline(measures.retina).ratio:.2f}"
+        assert promise == shown_avr(measures)
         checklist = checklist.updated(open_doubts(measures), 200)
     assert [item.is_open for item in checklist.items] == [False, False]
     assert measures.summary.values["avr"] == pytest.approx(sure.summary.values["avr"], abs=0.005)
     undone = checklist.updated(open_doubts(unsure), 200)
     assert [item.is_open for item in undone.items] == [True, True]
+
+
+def test_no_figure_is_promised_that_would_be_withheld():
+    measures = vc.measure(clock(h1=0.3, h2=0.3, h3=0.3, h4=0.3, h9=0.3))
+    doubt = open_doubts(measures)[0]
+    after = vc.measure(decided(measures.case, doubt, remedied=True), measures)
+    assert "uncertain" in after.summary.reasons["avr"]
+    assert prompt_for(doubt, measures.retina).effect == shown_avr(after)
 
 
 def test_confirming_a_class_narrows_the_error_bar_and_is_saved(tmp_path):

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from scipy.stats import ttest_rel
+from sheets import read_table
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.export.columns import READINGS, names
-from napari_vesselcrf.io.tables import read_table, write_sheet, write_table
+from napari_vesselcrf.io.tables import write_sheet, write_table
 from napari_vesselcrf.study.reliability import icc_absolute
 
 RNG = np.random.default_rng(0)

@@ -1,9 +1,9 @@
 import pytest
 from PIL import Image
+from sheets import read_table
 from visits import retaken, with_calibre
 
 import napari_vesselcrf as vc
-from napari_vesselcrf.io.tables import read_table
 from napari_vesselcrf.study.visit_order import visit_ranks
 
 TABLE = """Study 7;;;;;

@@ -1,6 +1,5 @@
 import pytest
-
-from napari_vesselcrf.io.tables import read_table
+from sheets import read_table
 
 
 def test_the_published_masks_give_the_papers_table_4(data, tmp_path, command):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import skimage
 from numpy.typing import ArrayLike
 
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, erode
@@ -75,7 +76,6 @@ def outline_disc(probability: Plane, field: Mask, level: float) -> tuple[Oval | 
 
 
 def _fit_circle(points: Array) -> tuple[Array, tuple[float, float], float]:
-    design = np.column_stack([2 * points, np.ones(len(points))])
-    centre = np.linalg.lstsq(design, (points**2).sum(axis=1))[0][:2]
-    diameter = 2 * float(np.linalg.norm(points - centre, axis=1).mean())
-    return centre, (diameter, diameter), 0.0
+    if not (circle := skimage.measure.CircleModel.from_estimate(points)):  # they lie on a line
+        return points[0], (np.inf, np.inf), 0.0
+    return circle.center, (2 * circle.radius, 2 * circle.radius), 0.0

@@ -9,7 +9,7 @@ from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.file import pack
 from napari_vesselcrf.case.measures import Measures, measure
 from napari_vesselcrf.export.by_hand import HAND_COLUMNS, hand_rows
-from napari_vesselcrf.export.overlay import classes_png, mask_png, overlay_jpeg
+from napari_vesselcrf.export.overlay import classes_png, overlay_jpeg
 from napari_vesselcrf.export.pages import write_report
 from napari_vesselcrf.export.rows import (
     Row,
@@ -19,12 +19,13 @@ from napari_vesselcrf.export.rows import (
     write_segments,
 )
 from napari_vesselcrf.io.files import partial_file, write_bytes
+from napari_vesselcrf.io.images import encoded_mask
 from napari_vesselcrf.io.tables import write_sheet
 
 THUMBNAIL_WIDTH = 420
 _REPORT, _CALIPERS, _BY_HAND = "{}_report.html", "{}_calipers.csv", "{}_by_hand.csv"
 _WRITERS: dict[str, Callable[[Path, Measures], None]] = {
-    "{}_vessels.png": lambda path, measures: write_bytes(path, mask_png(measures)),
+    "{}_vessels.png": lambda path, measures: write_bytes(path, encoded_mask(measures.vessels)),
     "{}_classes.png": lambda path, measures: write_bytes(path, classes_png(measures)),
     "{}_segments.csv": write_segments,
     "thumbnails/{}.jpg": lambda path, m: write_bytes(path, overlay_jpeg(m, THUMBNAIL_WIDTH)),

@@ -13,6 +13,7 @@ from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.images import Eye, Photograph
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
+from napari_vesselcrf.morphometry.retina import LEVEL
 from napari_vesselcrf.review.corrections import Corrections
 
 _ABOUT_THE_MASK = (
@@ -24,7 +25,6 @@ _ABOUT_THE_MASK = (
     "measurable",
     "problem",
 )
-_SIDEWAYS = 0.5  # least horizontal part of the way to the fovea that tells the eye
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class Case:
     def eye(self) -> Eye | None:
         """From the file's header, or else from the side on which the fovea lies."""
         temporal = self.record.measurements.temporal
-        if self.photograph.eye or temporal is None or abs(temporal[1]) < _SIDEWAYS:
+        if self.photograph.eye or temporal is None or abs(temporal[1]) < LEVEL:
             return self.photograph.eye
         return "left" if temporal[1] > 0 else "right"
 

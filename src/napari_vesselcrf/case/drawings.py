@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 import cv2
 import numpy as np
+import scipy  # its interpolation is slow to import, and loads on first use
 from pydantic import model_validator
-from scipy.interpolate import CubicSpline
 
 from napari_vesselcrf.anatomy.lines import Point, is_inside
 from napari_vesselcrf.core.arrays import Array, Shape
@@ -71,7 +71,7 @@ def outline_of(kind: Kind, handles: Array) -> Array:
     loop = np.vstack([handles, handles[0]])
     if kind not in ROUNDED:
         return loop
-    spline = CubicSpline(np.arange(len(loop)), loop, bc_type="periodic")
+    spline = scipy.interpolate.CubicSpline(np.arange(len(loop)), loop, bc_type="periodic")
     return spline(np.linspace(0, len(handles), ROUND_STEPS * len(handles) + 1))
 
 

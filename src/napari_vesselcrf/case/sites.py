@@ -12,9 +12,11 @@ from napari_vesselcrf.anatomy.lines import as_line
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import green_plane
-from napari_vesselcrf.morphometry.equivalents import KINDS, WIDTH_ERROR
+from napari_vesselcrf.morphometry.classes import KINDS
+from napari_vesselcrf.morphometry.equivalents import WIDTH_ERROR
 from napari_vesselcrf.morphometry.figures import used_trunks
 from napari_vesselcrf.morphometry.regions import radii
 from napari_vesselcrf.morphometry.retina import Retina
@@ -62,7 +64,7 @@ class Site:
         stations, own = self.retina.stations, self.trunk.stations
         centres, normals = stations.centres[own], stations.normals[own]
         across = normals * stations.widths[own, None] / 2
-        along = normals[:, ::-1] * [1, -1] * CLOSE_SPACING * self.retina.disc_diameter / 2
+        along = turned(normals) * CLOSE_SPACING * self.retina.disc_diameter / 2
         dashes = np.stack([centres - along, centres + along], axis=1)
         return np.concatenate([dashes - across[:, None], dashes + across[:, None]])
 
@@ -97,8 +99,8 @@ class Site:
         """The mean cross-profile over the site, and the fit to it."""
         stations, own, width = self.retina.stations, self.trunk.stations, self.trunk.width
         centres, normals = stations.centres[own], stations.normals[own]
-        turned = np.where((normals[1:] * normals[:-1]).sum(axis=1) < 0, -1, 1)
-        normals = normals * np.cumprod([1, *turned])[:, None]  # segments run either way
+        flips = np.where((normals[1:] * normals[:-1]).sum(axis=1) < 0, -1, 1)
+        normals = normals * np.cumprod([1, *flips])[:, None]  # segments run either way
         diameter = self.retina.disc_diameter
         each = Profiles.straight(
             green_plane(pixels), centres, normals, np.full(len(own), width), MARGIN * diameter

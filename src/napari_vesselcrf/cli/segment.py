@@ -1,13 +1,20 @@
 """vesselcrf segment"""
 
 import gc
+from collections import Counter
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, echo
 
 from napari_vesselcrf.cli.options import ModelName, say
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from napari_vesselcrf.batch.job import Outcome
 
 
 def segment(
@@ -30,13 +37,11 @@ def segment(
     """Segment and measure photographs. Run it again to resume."""
     gc.set_threshold(50_000)  # or the collector keeps walking the libraries as they are imported
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     from napari_vesselcrf.anatomy.measurements import check_length
     from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
     from napari_vesselcrf.batch.job import Settings
     from napari_vesselcrf.batch.run import run_cohort
-    from napari_vesselcrf.case.scale import DISAGREES
     from napari_vesselcrf.io.files import checksum
     from napari_vesselcrf.io.images import read_mask
     from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
@@ -67,26 +72,37 @@ def segment(
         given, extras = settings_from_table(measurements, found, defaults, say=say)
         settings |= given
 
-    failed = unchanged = ungradable = 0
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     warm_up(models.vessels, console.print)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     outcomes = run_cohort(
         found, out, settings, extras=extras, report=report, workers=workers, scheduler=scheduler
     )
+    counts = _watch(outcomes, found, console)
+    told = [f"{counts['ok'] + counts['unchanged']} ok ({counts['unchanged']} unchanged)"]
+    told += [f"{counts['ungradable']} ungradable"] * bool(counts["ungradable"])
+    echo(f"{', '.join(told)}, {counts['failed']} failed; results in {out}")
+    raise Exit(1 if counts["failed"] else 0)
+
+
+def _watch(
+    outcomes: Generator[tuple[Path, "Outcome"], None, None],
+    labels: dict[Path, str],
+    console: "Console",
+) -> Counter[str]:
+    """Show the run's progress and any message that must be read, and count how each input ended."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from napari_vesselcrf.case.scale import DISAGREES
+
+    counts: Counter[str] = Counter()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
         Progress(*columns, console=console, disable=not console.is_terminal) as bar,
         closing(outcomes),
     ):
-        for source, outcome in bar.track(outcomes, len(found), description="Segmenting"):
-            unchanged += outcome.row is None
-            failed += outcome.failed
-            ungradable += bool(outcome.row and outcome.row["status"] == "ungradable")
-            if outcome.row and (
-                outcome.failed or outcome.kept or DISAGREES in str(outcome.row["message"])
-            ):
-                console.print(f"{found[source]}: {outcome.row['message']}")
-    counts = [f"{len(found) - failed - ungradable} ok ({unchanged} unchanged)"]
-    counts += [f"{ungradable} ungradable"] * bool(ungradable)
-    echo(f"{', '.join(counts)}, {failed} failed; results in {out}")
-    raise Exit(1 if failed else 0)
+        for source, outcome in bar.track(outcomes, len(labels), description="Segmenting"):
+            row = outcome.row or {"status": "unchanged", "message": ""}
+            counts["ok" if row["status"] == "pending" else str(row["status"])] += 1
+            if outcome.failed or outcome.kept or DISAGREES in str(row["message"]):
+                console.print(f"{labels[source]}: {row['message']}")
+    return counts

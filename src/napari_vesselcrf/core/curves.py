@@ -19,22 +19,16 @@ def evenly_spaced(points: Array, step: float) -> Array:
     return np.column_stack([np.interp(places, arc, points[:, axis]) for axis in range(2)])
 
 
-def smoothed(points: Array, sigma: float) -> Array:
-    """Remove the pixel staircase without flattening bends, which a plain Gaussian would do."""
-    reach = min(int(5 * sigma), len(points) - 1)
-    narrow, wide = (cv2.getGaussianKernel(2 * reach + 1, s) for s in (sigma, sigma * 2**0.5))
-    # Mirroring through each end point keeps the ends in place and straight lines straight.
-    before, after = points[1 : reach + 1][::-1], points[-reach - 1 : -1][::-1]
-    extended = np.concatenate([2 * points[0] - before, points, 2 * points[-1] - after])
-    kernel = (2 * narrow - wide).ravel()
-    return np.column_stack([np.convolve(extended[:, axis], kernel, "valid") for axis in range(2)])
+def turned(vectors: Array) -> Array:
+    """A quarter turn of (..., 2) vectors: a curve's tangent from its normal, or the reverse."""
+    return vectors[..., ::-1] * [1, -1]
 
 
 def normals(points: Array) -> Array:
     """A unit vector across the curve at each point."""
     tangents = np.gradient(points, axis=0)
     tangents /= np.maximum(np.hypot(tangents[:, :1], tangents[:, 1:]), 1e-9)
-    return tangents[:, ::-1] * [1, -1]
+    return turned(tangents)
 
 
 def draw(

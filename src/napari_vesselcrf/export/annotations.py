@@ -11,6 +11,7 @@ from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.case.record import Record
 from napari_vesselcrf.case.sites import Site
 from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.export.art import Art, Stroke, Tag
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
 from napari_vesselcrf.morphometry.painting import pieces
@@ -57,7 +58,7 @@ def width_marks(line: Line, text: str, colour: str) -> Art:
     """A line across a vessel, with a jaw along each edge and its label to one side."""
     ends = np.array(sorted(line, key=lambda end: end[1]))
     across = ends[1] - ends[0]
-    jaw = np.outer([-JAW, JAW], across[::-1] * [1, -1])
+    jaw = np.outer([-JAW, JAW], turned(across))
     strokes = [Stroke(points, colour) for points in (ends, *(end + jaw for end in ends))]
     return Art(strokes, [Tag(ends[1], text, colour, across)])
 

@@ -61,11 +61,6 @@ def jpeg(picture: Array) -> bytes:
     return cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 
-def mask_png(measures: Measures) -> bytes:
-    """The corrected mask, as 0 and 255."""
-    return cv2.imencode(".png", measures.vessels * np.uint8(255))[1].tobytes()
-
-
 def classes_png(measures: Measures) -> bytes:
     """Arteries pure red, veins pure blue and crossings pure green, on black."""
     labels = class_labels(measures.retina)

@@ -1,6 +1,6 @@
 """What follows from the current case: its measures and its doubts, kept up to date."""
 
-from qtpy.QtCore import QObject, Signal
+from qtpy.QtCore import QObject, QSignalBlocker, Signal
 
 from napari_vesselcrf.anatomy.calibre.optics import Optics
 from napari_vesselcrf.case.case import Case
@@ -35,6 +35,16 @@ class Findings(QObject):
     def optics(self) -> Optics | None:
         """The photograph's blur, once its vessels have been measured."""
         return self.measures.retina.stations.optics if self.measures else None
+
+    def start(self, case: Case, measures: Measures | None, inspection: Inspection | None) -> None:
+        """Take up another photograph. What is already known is kept quietly, to be drawn once."""
+        if measures is None:
+            self.follow(case)
+            return
+        with QSignalBlocker(self):
+            self.follow(case)
+        self.jobs.cancel("measure")
+        self.measures, self.inspection = measures, inspection
 
     def follow(self, case: Case) -> None:
         """Start on a new version of the case. A stale mask has no findings."""

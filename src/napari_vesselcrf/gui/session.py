@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from qtpy.QtCore import QObject, QSignalBlocker, Signal
+from qtpy.QtCore import QObject, Signal
 
 from napari_vesselcrf.case.analysis import refreshed, segmented
 from napari_vesselcrf.case.archive import SUFFIX
@@ -172,13 +172,7 @@ class Session(QObject):
             self.disk.submit(
                 lambda _: storage.keep_first_result(opened.case, home, opened.measures)
             )
-        if opened.measures:  # so that the photograph is drawn once, and with them
-            with QSignalBlocker(self.findings):
-                self.findings.follow(opened.case)
-            self.findings.jobs.cancel("measure")
-            self.findings.measures, self.findings.inspection = opened.measures, opened.inspection
-        else:
-            self.findings.follow(opened.case)
+        self.findings.start(opened.case, opened.measures, opened.inspection)
         self.opened.emit(layer)
         self.changed.emit()
         if opened.measures:

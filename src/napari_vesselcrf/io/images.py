@@ -23,6 +23,7 @@ __all__ = [
     "IMAGE_SUFFIXES",
     "Eye",
     "Photograph",
+    "encoded_mask",
     "open_photograph",
     "read_mask",
     "read_photograph",
@@ -132,4 +133,9 @@ def write_mask(path: PathLike, mask: ArrayLike) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".png", *TIFF_SUFFIXES):
         raise VesselError(f"Cannot save {Path(path).name}: a mask is saved as .png or .tif.")
-    write_bytes(path, cv2.imencode(suffix, np.asarray(mask, bool) * np.uint8(255))[1].tobytes())
+    write_bytes(path, encoded_mask(mask, suffix))
+
+
+def encoded_mask(mask: ArrayLike, suffix: str = ".png") -> bytes:
+    """The file that `write_mask` writes."""
+    return cv2.imencode(suffix, np.asarray(mask, bool) * np.uint8(255))[1].tobytes()

@@ -20,12 +20,6 @@ _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
-def read_table(path: PathLike, key: str) -> list[Row]:
-    """The rows under the header that has column ``key``, with names in lower_snake_case."""
-    header, lines = read_cells(path, [key])
-    return [dict(zip(map(column_name, header), cells, strict=True)) for cells in lines]
-
-
 def read_cells(path: PathLike, keys: Sequence[str]) -> tuple[list[str], list[list[str]]]:
     """The header as it was typed, and the cells of each line under it.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Mask
-from napari_vesselcrf.morphometry.bundle import middle_means
+from napari_vesselcrf.morphometry.bundle import middle_mean
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.network import inside, visible_area
 from napari_vesselcrf.morphometry.regions import Region
@@ -27,7 +27,7 @@ def count(retina: Retina, region: Region, kind: VesselClass) -> int:
 def angle(retina: Retina, region: Region, kind: VesselClass) -> float:
     """Between the two branches, in degrees."""
     angles = _enough(retina.forks.angles[_chosen(retina, region, kind)], kind)
-    return float(middle_means(angles, np.zeros(len(angles), int), 1)[0])
+    return middle_mean(angles)
 
 
 def coefficient(retina: Retina, region: Region, kind: VesselClass) -> float:

@@ -117,6 +117,11 @@ def _places(counts: Array) -> Array:
     return np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
 
 
+def middle_mean(values: Array) -> float:
+    """The mean of the middle half."""
+    return float(middle_means(values, np.zeros(len(values), int), 1)[0])
+
+
 def middle_means(values: Array, groups: Array, count: int) -> Array:
     """The mean of the middle half of each of ``count`` groups; NaN for an empty one."""
     sizes = np.bincount(groups, minlength=count)

@@ -6,6 +6,8 @@ from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.values import Frozen
 
 VesselClass = Literal["artery", "vein", "excluded"]
+KINDS: tuple[VesselClass, ...] = ("artery", "vein")
+PLURALS: dict[VesselClass, str] = {"artery": "arteries", "vein": "veins"}
 CLASS_COLOURS: dict[VesselClass, str] = {
     "artery": "#ff1744",
     "vein": "#2979ff",

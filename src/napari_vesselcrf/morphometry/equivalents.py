@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from napari_vesselcrf.core.arrays import Array
-from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.classes import KINDS, VesselClass
 from napari_vesselcrf.morphometry.trunks import Trunk
 
 BRANCHING = {"artery": 0.88, "vein": 0.95}
-KINDS: tuple[VesselClass, ...] = ("artery", "vein")
 DRAWS = 600
 # The three errors are set so that the intervals cover repeat photographs.
 WIDTH_ERROR = 0.01  # of each vessel, beyond what its own profiles show

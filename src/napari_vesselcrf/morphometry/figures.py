@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from napari_vesselcrf.core.arrays import Array
-from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.equivalents import KINDS, Candidates, Equivalent, spread
+from napari_vesselcrf.morphometry.classes import KINDS, PLURALS, VesselClass
+from napari_vesselcrf.morphometry.equivalents import Candidates, Equivalent, spread
 from napari_vesselcrf.morphometry.network import visible_area
 from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, ZONE_C, Region
 from napari_vesselcrf.morphometry.retina import (
@@ -17,7 +17,6 @@ from napari_vesselcrf.morphometry.retina import (
 )
 from napari_vesselcrf.morphometry.trunks import Trunk
 
-PLURALS = {"artery": "arteries", "vein": "veins"}
 FEWEST_VESSELS = 4
 LARGEST_ERROR = 0.07
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry import network, regions
-from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.equivalents import KINDS
+from napari_vesselcrf.morphometry.classes import KINDS, VesselClass
 from napari_vesselcrf.morphometry.regions import Region
 from napari_vesselcrf.morphometry.retina import NotMeasured, Retina
 from napari_vesselcrf.morphometry.summary import explained

@@ -11,6 +11,7 @@ import numpy as np
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.arrays import Array, Mask
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.courses import Courses
 from napari_vesselcrf.morphometry.equivalents import Equivalent, equivalents
@@ -152,7 +153,7 @@ class Retina:
         if region.about == "fovea":  # as on any other device, the grid is square to the picture
             centre, unit = np.array(self.fovea), 1000 / self.scale_used[0]
             temporal = np.array([0, np.sign(temporal[1])])
-        superior = temporal[::-1] * [-1, 1] * math.copysign(1, temporal[1])
+        superior = -turned(temporal) * math.copysign(1, temporal[1])
         return Placed(region, centre, unit * np.array([temporal, superior]))
 
     def share_in_view(self, region: Region) -> float:

@@ -1,10 +1,7 @@
 """A stretch of vessel between two junctions."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.morphometry.tortuosity import Tortuosity, tortuosity
@@ -25,10 +22,3 @@ class Segment:
     def tortuosity(self) -> Tortuosity | None:
         """None for a segment that is too short, or closed."""
         return tortuosity(self.points, self.disc_diameter)
-
-
-def joined(segments: Sequence[Segment]) -> tuple[Array, Array, Array]:
-    """All the points in one array, each point's segment, and where each segment starts."""
-    counts = np.array([len(segment.points) for segment in segments])
-    points = np.concatenate([segment.points for segment in segments])
-    return points, np.repeat(np.arange(len(segments)), counts), counts.cumsum() - counts

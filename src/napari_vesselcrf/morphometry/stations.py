@@ -15,7 +15,7 @@ from napari_vesselcrf.anatomy.calibre.optics import (
 from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
-from napari_vesselcrf.morphometry.bundle import middle_means
+from napari_vesselcrf.morphometry.bundle import middle_mean, middle_means
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
 from napari_vesselcrf.morphometry.streaks import fit_streaks
@@ -116,5 +116,4 @@ def with_calibres(graph: Graph, stations: Stations) -> Graph:
 
 def typical_width(widths: Array) -> float | None:
     """The mean of the middle half, which a fork or a crossing cannot pull."""
-    ordered, trim = np.sort(widths), (len(widths) + 1) // 4
-    return float(ordered[trim : len(ordered) - trim].mean()) if len(ordered) else None
+    return middle_mean(widths) if len(widths) else None

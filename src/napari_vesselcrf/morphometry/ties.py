@@ -14,7 +14,8 @@ from scipy.spatial import KDTree
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask, sample
-from napari_vesselcrf.morphometry.segment import Segment, joined
+from napari_vesselcrf.morphometry.bundle import Bundle
+from napari_vesselcrf.morphometry.segment import Segment
 
 HEADING_POINTS, EVIDENCE_POINTS = 8, 20  # from each end
 LONGEST_LINK = 0.55
@@ -111,8 +112,8 @@ def _link_scores(ends: _Ends, pairs: Array, vessels: Mask, diameter: float) -> A
 
 
 def _forks(segments: Sequence[Segment], ends: _Ends, loose: Array) -> list[Fork]:
-    points, owners, starts = joined(segments)
-    points = points / segments[0].disc_diameter
+    lines = Bundle.of([segment.points for segment in segments])
+    owners, starts, points = lines.owners, lines.firsts, lines.points / segments[0].disc_diameter
     ahead = ends.place[loose] + ends.heading[loose] * (ends.width[loose] + BRANCH_GAP / 2)
     distances, nearest = KDTree(points).query(_xy(ahead), k=range(1, min(24, len(points)) + 1))
     stems = owners[nearest]

@@ -15,7 +15,6 @@ from napari_vesselcrf.morphometry.chains import Chain, Layout
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import radii
-from napari_vesselcrf.morphometry.segment import joined
 
 CLICK_SLACK = 1 / 25  # DD
 # A model's errors along a vessel are far from independent, so the pooled belief counts for little.
@@ -177,9 +176,8 @@ def segment_at(graph: Graph, point: Point, slack: float) -> int | None:
     """The nearest segment, if the point is within ``slack`` disc diameters of its edge."""
     if not graph.segments:
         return None
-    points, owners, _ = joined(graph.segments)
-    distances = np.hypot(*(points - point).T)
-    index = int(owners[distances.argmin()])
+    distances = np.hypot(*(graph.lines.points - point).T)
+    index = int(graph.lines.owners[distances.argmin()])
     nearest = graph.segments[index]
     return (
         index if distances.min() <= nearest.mask_width / 2 + slack * nearest.disc_diameter else None

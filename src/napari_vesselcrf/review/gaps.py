@@ -8,6 +8,7 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Array, sample
 from napari_vesselcrf.morphometry.regions import DISC_RADIUS, in_view, radii
 from napari_vesselcrf.morphometry.retina import Retina
+from napari_vesselcrf.morphometry.ties import HEADING_POINTS
 
 # Lengths are in disc diameters.
 THINNEST = 0.035
@@ -15,7 +16,7 @@ SHORTEST, LONGEST = 0.06, 0.7
 SHORTEST_SIDE = 0.12  # of the segment on each side; a shorter one points anywhere
 MOST_ASKEW = 0.5  # radians between the gap and the way that each side points
 MOST_UNEQUAL = 1.6  # the ratio of the two sides' widths
-HEADING_POINTS, SAMPLES = 8, 32
+SAMPLES = 32
 
 
 @dataclass(frozen=True, eq=False)

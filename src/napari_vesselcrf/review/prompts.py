@@ -1,14 +1,16 @@
 """How a doubt is put to a person."""
 
-import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.morphometry.classes import ClassEdit
-from napari_vesselcrf.morphometry.retina import STANDARD_COUNT, Retina
+from napari_vesselcrf.morphometry.figures import ratio
+from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B
+from napari_vesselcrf.morphometry.retina import NotMeasured, Retina
 from napari_vesselcrf.morphometry.trunks import SiteEdit
-from napari_vesselcrf.review.doubts import OTHER, Doubt, headline
+from napari_vesselcrf.review.doubts import OTHER, Doubt
 from napari_vesselcrf.review.gaps import Gap
 from napari_vesselcrf.review.reflex import ReflexFailure
 
@@ -31,22 +33,22 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
     where = f" at {disc.bearing(doubt.point)}" if disc else ""
     match remedy := doubt.remedy:
         case ClassEdit(kind="artery" | "vein" as other):
-            name, ratio = _ratio(replace(retina, trees=retina.trees.after(remedy)))
+            effect, outcome = _promise(replace(retina, trees=retina.trees.after(remedy)))
             kind = OTHER[other]
             question = (
-                f"Is this {WITH_ARTICLE[kind]}? If it is {WITH_ARTICLE[other]}, {name} becomes "
-                f"{ratio}. Veins are darker, and no vessel crosses its own kind. Hold H to look."
+                f"Is this {WITH_ARTICLE[kind]}? If it is {WITH_ARTICLE[other]}, {outcome}. "
+                "Veins are darker, and no vessel crosses its own kind. Hold H to look."
             )
             answers = f"It is {WITH_ARTICLE[kind]}", f"Make it {WITH_ARTICLE[other]}"
-            return Prompt(f"{kind.capitalize()}{where}", f"{name} {ratio}", question, *answers)
+            return Prompt(f"{kind.capitalize()}{where}", effect, question, *answers)
         case SiteEdit():
-            name, ratio = _ratio(replace(retina, site_edits=(*retina.site_edits, remedy)))
+            effect, outcome = _promise(replace(retina, site_edits=(*retina.site_edits, remedy)))
             question = (
                 "This wide vessel has no clean profile in zone B, so it is left out. If it is "
-                f"measured further along, {name} becomes {ratio}."
+                f"measured further along, {outcome}."
             )
             answers = "Leave it out", "Measure further along"
-            return Prompt(f"Unmeasured{where}", f"{name} {ratio}", question, *answers)
+            return Prompt(f"Unmeasured{where}", effect, question, *answers)
         case ClassEdit():
             question = (
                 "This has no clean profile anywhere, so it is left out and widens the error bar. "
@@ -67,11 +69,10 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
             return Prompt("Optic disc", "Every zone", question, "It does", "Draw it again")
 
 
-def _ratio(retina: Retina) -> tuple[str, str]:
-    candidates = headline(retina)
-    if candidates is None or math.isnan(candidates.ratio):
-        return "AVR", "unmeasurable"
-    return (
-        "AVR" if candidates.count == STANDARD_COUNT else "temporal AVR",
-        f"{candidates.ratio:.2f}",
-    )
+def _promise(retina: Retina) -> tuple[str, str]:
+    """The AVR that would be on show, in a few words and as a clause."""
+    for name, region in (("AVR", ZONE_B), ("temporal AVR", TEMPORAL_ZONE_B)):
+        with suppress(NotMeasured):
+            figure = f"{ratio(retina, region).value:.2f}"
+            return f"{name} {figure}", f"{name} becomes {figure}"
+    return "No AVR", "no AVR can be given"

@@ -14,6 +14,7 @@ from napari_vesselcrf.anatomy.lines import Line, Point, as_line
 from napari_vesselcrf.anatomy.measurements import check_disc, check_length
 from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.arrays import Array, Mask, Window, dilate, disk, sample, window_around
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.pixels import as_mask, as_rgb
 from napari_vesselcrf.model.file import load_models
@@ -127,7 +128,7 @@ def _failure(streaks: Streaks, vessels: Mask, members: Array, flanks_found: Arra
     middle = members[np.linalg.norm(points - points.mean(0), axis=1).argmin()]
     span = np.outer([-1, 1], streaks.normals[middle]) * (2.5 * flank + 6)
     row, column = frame.to_photograph(streaks.points[middle]).tolist()
-    along = points @ (streaks.normals[middle, ::-1] * [1, -1])
+    along = points @ turned(streaks.normals[middle])
     kinds: tuple[Kind, ...] = ("dropped", "split", "hollow")
     return ReflexFailure(
         centre=(row, column),

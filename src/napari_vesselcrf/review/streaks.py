@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, Rgb, disk, sample
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.model.roles import GuideModel, Unary
 from napari_vesselcrf.model.view import View
@@ -16,6 +17,7 @@ from napari_vesselcrf.morphometry.artery_map import ArteryMap
 HEIGHT = 0.12
 FLANK_DISTANCES = np.array([1.5, 2.5, 3.5, 4.5])
 WIDEST = 6  # half the width of a large artery
+RUNS_ON = 6  # how far a reflex must continue each way
 SURE_VESSEL, POSSIBLE_VESSEL = 2.0, -1.0  # log-odds
 PLAIN_CLASS = 0.5  # log-odds of artery or of vein
 
@@ -79,7 +81,7 @@ def find_streaks(view: View, unary: Unary, fov: Mask, arteries: ArteryMap) -> St
     narrow = (beyond < 0.5 * depth) & (flank < FLANK_DISTANCES[-1])
     single = (depth - centre > HEIGHT) & (shallow | narrow)
     # The gap at a fork opens out, whereas a reflex runs on both ways.
-    ahead = here + normals[:, None, ::-1] * [[6, -6], [-6, 6]]
+    ahead = here + turned(normals)[:, None] * [[RUNS_ON], [-RUNS_ON]]
     # Between two vessels the network's belief dips; along a reflex it peaks.
     dip = rise(score, here)[:, 0]
     certain = (score[tuple(points.T)] > SURE_VESSEL) & (dip < 0)

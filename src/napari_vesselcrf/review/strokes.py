@@ -13,6 +13,7 @@ from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.model.roles import Unary
 from napari_vesselcrf.model.view import View
+from napari_vesselcrf.morphometry.bundle import Bundle
 from napari_vesselcrf.morphometry.graph import SKELETON_DISC
 from napari_vesselcrf.morphometry.regions import in_view
 from napari_vesselcrf.review.corrections import Corrections
@@ -24,6 +25,7 @@ FARTHEST = 176  # that a vessel is followed past each end of a stroke
 STRIDE, STRIDE_SLACK = 12, 4
 FAINT, RIDGE = 0.45, 0.1  # in the unary, from its background at 0 to its threshold at 1
 UNARY_WEIGHT = 4.0  # log-odds for each such unit
+STRONGEST, ON_THE_PATH = 6, 8  # log-odds; the path itself outweighs all else
 RADIUS_PER_DEPTH = 3.0  # four in five labelled vessels are no wider
 CRF = Crf(weight=1.5, theta_p=3, theta_f=0.25, iterations=5)
 
@@ -43,35 +45,23 @@ def stroke_corrections(
     With the ``belief`` that the mask came from, a vessel is followed past the stroke's ends for as
     long as the model sees a trace of it.
     """
+    if not in_view(stroke, fov).any():
+        raise VesselError("That stroke is outside the field of view.")
     scale = SKELETON_DISC / disc_diameter
     reach = (CONTEXT + (FARTHEST if belief and is_vessel else 0)) / scale
     window = window_around(stroke.min(0) - reach, stroke.max(0) + reach, fov.shape)
-    if not in_view(stroke, fov).any():
-        raise VesselError("That stroke is outside the field of view.")
     frame = Frame.of(fov.shape, window, scale)
-    path = curves.smoothed(curves.evenly_spaced(frame.to_working(stroke), 1.5), 3)
+    path = _smoothed(curves.evenly_spaced(frame.to_working(stroke), 1.5), 3)
     view = View.of(image, fov, frame)
     darkness = cv2.GaussianBlur(-local_contrast(view)[1], (0, 0), 0.8)
     covered = frame.image(vessels * np.uint8(255)) / np.float32(255)
-
     if is_vessel:
         trace = _trace(*belief, frame) * view.fov if belief else np.zeros_like(darkness)
-        path = _snap(path, cv2.GaussianBlur(darkness, (0, 0), 1.2) + trace, SLACK)
-        path = _followed(_followed(path, trace, covered)[::-1], trace, covered)
-        radius = _half_widths(path, darkness)
+        evidence = _for_a_vessel(path, darkness, trace, covered)
     else:
-        path = _snap(path, cv2.GaussianBlur(covered, (0, 0), 1), SLACK)
-        depth = cv2.distanceTransform((covered > 0.3).view(np.uint8), cv2.DIST_L2, 5)
-        radius = sample(cv2.dilate(depth, np.ones((5, 5), np.uint8)), path[None])[0] + 2
-    inside = _depth_inside(path, radius, frame.shape)
-    if is_vessel:
-        edge = np.abs(inside) < 0.75  # the stroke sets the width, and the unary the outline
-        outline = UNARY_WEIGHT * (trace - np.median(trace[edge])) if edge.any() else 0
-        evidence = np.clip(3 * inside + np.clip(outline, -1, 1), -6, 6)
-    else:
-        evidence = np.clip(2 * inside, -6, 6)
-    evidence += 8 * (curves.distance_to(path, frame.shape) < (0.5 if is_vessel else 1.5))
+        evidence = _against_a_vessel(path, covered)
     log_odds = CRF.solve(evidence.astype(np.float32), darkness)
+
     size = fov[window].shape[::-1]
     chosen = (cv2.resize(log_odds, size, interpolation=cv2.INTER_LINEAR) > 0) & fov[window]
     nothing = np.zeros_like(chosen)
@@ -80,6 +70,30 @@ def stroke_corrections(
     # The margin holds the correction when another model draws the same thing a little wider.
     chosen |= dilate(chosen, max(1, round(1.5 / scale))) & ~vessels[window]
     return Corrections.within(window, fov.shape, nothing, chosen)
+
+
+def _for_a_vessel(path: Array, darkness: Plane, trace: Plane, covered: Plane) -> Array:
+    """Log-odds that each pixel is part of the vessel that a path follows."""
+    path = _snap(path, cv2.GaussianBlur(darkness, (0, 0), 1.2) + trace, SLACK)
+    path = _followed(_followed(path, trace, covered)[::-1], trace, covered)
+    inside = _depth_inside(path, _half_widths(path, darkness), darkness.shape)
+    edge = np.abs(inside) < 0.75  # the stroke sets the width, and the unary the outline
+    outline = UNARY_WEIGHT * (trace - np.median(trace[edge])) if edge.any() else 0
+    evidence = np.clip(3 * inside + np.clip(outline, -1, 1), -STRONGEST, STRONGEST)
+    return evidence + ON_THE_PATH * (curves.distance_to(path, darkness.shape) < 0.5)
+
+
+def _against_a_vessel(path: Array, covered: Plane) -> Array:
+    """Log-odds that each pixel is part of the stretch of mask that a path follows."""
+    path = _snap(path, cv2.GaussianBlur(covered, (0, 0), 1), SLACK)
+    depth = cv2.distanceTransform((covered > 0.3).view(np.uint8), cv2.DIST_L2, 5)
+    radius = sample(cv2.dilate(depth, np.ones((5, 5), np.uint8)), path[None])[0] + 2
+    evidence = np.clip(2 * _depth_inside(path, radius, covered.shape), -STRONGEST, STRONGEST)
+    return evidence + ON_THE_PATH * (curves.distance_to(path, covered.shape) < 1.5)
+
+
+def _smoothed(path: Array, sigma: float) -> Array:
+    return Bundle.of([path]).smoothed(sigma).points
 
 
 def _trace(view: View, unary: Unary, frame: Frame) -> Plane:
@@ -102,7 +116,7 @@ def _followed(path: Array, trace: Plane, covered: Plane) -> Array:
         if middle < FAINT or middle - (left + right) / 2 < RIDGE:
             break
         path = np.concatenate([path, ahead[: len(ahead) // 2]])
-    return curves.smoothed(curves.evenly_spaced(path, 1.5), 2)
+    return _smoothed(curves.evenly_spaced(path, 1.5), 2)
 
 
 def _snap(path: Array, attraction: Plane, slack: int) -> Array:
@@ -121,7 +135,7 @@ def _snap(path: Array, attraction: Plane, slack: int) -> Array:
     chosen = [int(total.argmax())]
     for choices in reversed(came_from):
         chosen.append(choices[chosen[-1]])
-    return curves.smoothed(path + offsets[chosen[::-1], None] * normals, 2)
+    return _smoothed(path + offsets[chosen[::-1], None] * normals, 2)
 
 
 def _half_widths(path: Array, darkness: Plane) -> Array:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.study.centrelines import STEP, Centrelines
 from napari_vesselcrf.study.guesses import SLIDE, Guess, guesses
@@ -111,7 +112,7 @@ def _fitted(first: Centrelines, second: Centrelines, guess: Guess) -> Warp | Non
     warp = Warp(centre, radius, start)
     prior = np.diag(np.repeat(SPREADS[ORDERS] * radius * scale, 2) ** -2.0)
     # A turn or a change of size is not a squeeze, and costs nothing.
-    for free in (start[1:3].ravel(), (start[1:3, ::-1] * [1, -1]).ravel()):
+    for free in (start[1:3].ravel(), turned(start[1:3]).ravel()):
         prior[2:6, 2:6] -= 0.95 * prior[2, 2] * np.outer(free, free) / (free @ free)
     anchors = warp.terms(guess.second[agreeing[:, 0] > 0])
     precision = prior + np.kron(anchors.T @ anchors, np.eye(2)) / (SLIDE * unit) ** 2

@@ -8,13 +8,12 @@ from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.measures import Measures, measure
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.errors import VesselError
-from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.classes import KINDS, VesselClass
 from napari_vesselcrf.morphometry.stations import typical_width
 from napari_vesselcrf.study.alignment import Alignment, align
 from napari_vesselcrf.study.sites import ACROSS, Sites, match_sites
 from napari_vesselcrf.study.widening import widenings
 
-KINDS: dict[VesselClass, str] = {"artery": "Arteries", "vein": "Veins"}
 NARROWER, WIDER, WITHIN_ERROR = "narrower", "wider", "within error"
 COVERAGE = 1.96  # standard deviations, for 95%
 FEWEST_SITES, FEWEST_VESSELS = 3, 3

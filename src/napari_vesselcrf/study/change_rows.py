@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.export.columns import Column
 from napari_vesselcrf.io.tables import Cell
-from napari_vesselcrf.study.change import KINDS, Change, Difference
+from napari_vesselcrf.morphometry.classes import PLURALS
+from napari_vesselcrf.study.change import Change, Difference
 
 Cells = dict[str, Cell]
 
@@ -53,10 +54,10 @@ CHANGES = (
     Column("message", "Why cells are empty, and any caution"),
     *(
         column
-        for kind, name in KINDS.items()
+        for kind, name in PLURALS.items()
         for column in (
-            *_difference_columns(f"{kind}_", f"the {name.lower()}, on average"),
-            Column(f"{kind}_count", f"The number of {name.lower()} in that average"),
+            *_difference_columns(f"{kind}_", f"the {name}, on average"),
+            Column(f"{kind}_count", f"The number of {name} in that average"),
         )
     ),
     Column("overlap", "The share of the later photograph's vessels that the earlier one shows"),
@@ -94,11 +95,11 @@ def change_cells(change: Change, first: Case, second: Case) -> Cells:
         "second_edited": second.record.edited,
         "scale_source": first.scale[1] if first.scale else None,
     }
-    for kind, name in KINDS.items():
+    for kind, name in PLURALS.items():
         if kind in change.classes:
             cells |= _difference_cells(f"{kind}_", change.classes[kind], first)
         else:
-            notes.append(f"The {kind}_ columns are empty: too few {name.lower()} are in both.")
+            notes.append(f"The {kind}_ columns are empty: too few {name} are in both.")
         cells[f"{kind}_count"] = sum(vessel.kind == kind for vessel in change.vessels)
     if first.scale is None:
         notes.append("The _um columns are empty: the earlier photograph has no scale.")

@@ -9,6 +9,7 @@ from napari_vesselcrf.anatomy.calibre.optics import WORST_MISFIT
 from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.core.arrays import Array, Plane, sample
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.morphometry.regions import DISC_RADIUS, in_view, radii
 from napari_vesselcrf.morphometry.stations import AVERAGED, POINT
@@ -48,16 +49,15 @@ def match_sites(first: Measures, second: Measures, alignment: Alignment) -> Site
     mapped, middle = alignment.to_second(stretches), places.shape[1] // 2
     # The warp is so smooth that a small step through it gives the turn and the magnification.
     along, over = (
-        alignment.to_second(stretches + step) - mapped
-        for step in (normals[..., ::-1] * [1, -1], normals)
+        alignment.to_second(stretches + step) - mapped for step in (turned(normals), normals)
     )
-    turned = along[..., ::-1] * [-1, 1] / np.linalg.norm(along, axis=-1, keepdims=True)
-    gains = (over * turned).sum(axis=-1).mean(axis=1)
+    their_normals = -turned(along) / np.linalg.norm(along, axis=-1, keepdims=True)
+    gains = (over * their_normals).sum(axis=-1).mean(axis=1)
     gaps, near = KDTree(theirs.points).query(mapped[:, middle])
     here, there = ours.owners[places[:, middle]], theirs.owners[near]
     kinds = np.array(first.classes)[here]
     kept = (gaps < FARTHEST * unit * gains) & (kinds == np.array(second.classes)[there])
-    kept &= np.abs((theirs.normals()[near] * turned[:, middle]).sum(axis=1)) > PARALLEL
+    kept &= np.abs((theirs.normals()[near] * their_normals[:, middle]).sum(axis=1)) > PARALLEL
     rough = np.sqrt(first.graph.mask_widths[here] * second.graph.mask_widths[there] / gains)
     kept &= kinds != "excluded"
     for side in (-1, 1):
@@ -71,7 +71,7 @@ def match_sites(first: Measures, second: Measures, alignment: Alignment) -> Site
     profiles = Profiles.along(green, stretches, normals, widths, MARGIN * unit, first.vessels)
     fits = optics.fit(replace(profiles, artery=1.0 * arteries))
     magnification = float(np.median(gains[kept]))
-    their_across = unit * gains[kept, None, None] * turned[kept]
+    their_across = unit * gains[kept, None, None] * their_normals[kept]
     return Sites(
         vessels=np.array(first.retina.trees.vessel_of)[here[kept]],
         stretches=stretches,

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.core.curves import turned
 
 _POWERS = np.array([(down, order - down) for order in range(4) for down in range(order, -1, -1)])
 ORDERS = _POWERS.sum(axis=1)
-AFFINE = ORDERS < 2
 BENDS_WITHIN = 1.2  # radii; farther out the bend is held, since a polynomial would fold
 _INVERSE_STEPS, _CLOSE_ENOUGH = 40, 1e-4
 
@@ -51,7 +51,7 @@ class Warp:
 
     def across(self, points: Array, normals: Array) -> tuple[Array, Array]:
         """The unit normals of curves once they are mapped, and how much wider a band becomes."""
-        tangents = normals[:, ::-1] * [1, -1]
+        tangents = turned(normals)
         along, over = (self(points + v / 2) - self(points - v / 2) for v in (tangents, normals))
-        mapped = along[:, ::-1] * [-1, 1] / np.hypot(along[:, :1], along[:, 1:])
+        mapped = -turned(along) / np.hypot(along[:, :1], along[:, 1:])
         return mapped, (over * mapped).sum(axis=1)

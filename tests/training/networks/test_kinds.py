@@ -16,7 +16,7 @@ from napari_vesselcrf.morphometry.artery_map import ArteryMap
 pytest.importorskip("torch", reason="PyTorch is in the train extra")
 
 from napari_vesselcrf.training.networks import anatomy, batches, classes, descent, vessels
-from napari_vesselcrf.training.networks.unet import from_onnx
+from napari_vesselcrf.training.networks.graphs import from_onnx
 
 WINDOW = np.s_[170:470, 20:320]
 

@@ -17,6 +17,7 @@ from napari_vesselcrf.anatomy.calibre.optics import (
 from napari_vesselcrf.anatomy.calibre.profiles import Profiles, fit_profiles
 from napari_vesselcrf.anatomy.lines import Line, as_line, check_inside
 from napari_vesselcrf.core.arrays import Array, Plane, sample, scaled_shape, window_around
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.pixels import green_plane, plane_size
@@ -187,7 +188,7 @@ def _find_vessel(green: Plane, ends: Array, length: float) -> tuple[Array, Array
     normal = _normal_along(green, ends, max(5, min(length / 4, 14)))
     if abs(normal @ direction) < 0.4:
         normal = direction
-    tangent = normal[::-1] * [1, -1]
+    tangent = turned(normal)
     distances = np.arange(-0.85 * length - 4, 0.85 * length + 4, 0.5)
     points = (
         ends.mean(0) + distances[:, None] * direction + np.arange(-4, 5)[:, None, None] * tangent
@@ -249,7 +250,7 @@ def _rims(
     green: Plane, centre: Array, normal: Array, width: float, along: Array, margin: float = 0
 ) -> tuple[Array, Array, Array]:
     """The lower and the higher rim over the floor, and the light, on stretches given in widths."""
-    points = centre + along[..., None] * max(width, 6) * normal[::-1] * [1, -1]
+    points = centre + along[..., None] * max(width, 6) * turned(normal)
     profiles = Profiles.along(
         green, points, np.broadcast_to(normal, points.shape), np.full(len(along), width), margin
     )

@@ -21,7 +21,8 @@ PLAINLY_BETTER = (0.15, 0.23)
 PLAINLY_FLAT = (0.2, 0.33)  # roundness; the tails of real profiles keep theirs above this
 SHAPE_PROFILES = 64
 ROUNDS = 7
-# The terms are the log blur, the roundness, the two streaks, and two for the blur's direction.
+# The terms. The last two are for the blur's direction.
+LOG_BLUR, ROUNDNESS, VEIN_STREAK, ARTERY_STREAK, UPRIGHT, DIAGONAL = range(6)
 _LOWEST, _HIGHEST = np.array([-9, 0, 0, 0, -1, -1]), np.array([9, ROUNDEST, 0.4, 0.4, 1, 1])
 WORST_MISFIT = 0.15
 
@@ -40,7 +41,7 @@ class Optics:
     @property
     def blur(self) -> float:
         """The standard deviation of a Gaussian, in pixels."""
-        return float(np.exp(self.terms[0]))
+        return float(np.exp(self.terms[LOG_BLUR]))
 
     def fit(self, profiles: Profiles) -> Fits:
         """The profiles' widths without this blur."""
@@ -71,14 +72,14 @@ def estimate_optics(profiles: Profiles, start: Optics) -> Optics:
     stops at the usual one, unless the vessels plainly have another.
     """
     few = profiles[:: 1 + len(profiles) // (SHAPE_PROFILES + 1)]
-    other = _pulled(few, np.append(start.terms[0], _PLAIN_SHAPE), _ANY_SHAPE)
-    capped = np.minimum(other.terms[:4], [np.inf, USUAL_ROUNDNESS, *USUAL_STREAKS])
-    capped[1] = USUAL_ROUNDNESS
+    other = _pulled(few, np.append(start.terms[LOG_BLUR], _PLAIN_SHAPE), _ANY_SHAPE)
+    capped = np.minimum(other.terms[:UPRIGHT], [np.inf, USUAL_ROUNDNESS, *USUAL_STREAKS])
+    capped[ROUNDNESS] = USUAL_ROUNDNESS
     usual = _pulled(profiles, np.append(capped, [0, 0]), _THIS_SHAPE)
     before, after = (fits.misfit * fits.depth + 1e-9 for fits in (usual.fit(few), other.fit(few)))
     share = max(
         np.interp(np.median(np.log(before / after)), PLAINLY_BETTER, (0, 1)),
-        np.interp(other.terms[1], PLAINLY_FLAT, (1, 0)),
+        np.interp(other.terms[ROUNDNESS], PLAINLY_FLAT, (1, 0)),
     )
     return Optics(usual.terms + share * (other.terms - usual.terms))
 
@@ -95,7 +96,10 @@ def _pulled(profiles: Profiles, start: Array, prior: _Prior) -> Optics:
         curvature = (sound.mT @ firmness @ sound).sum(axis=0) + np.diag(spread**-2)
         gradient = np.einsum("nk,nki->i", pull, sound) + (start - terms) / spread**2
         step = np.linalg.solve(curvature, gradient)
-        before, terms = terms, np.clip(terms + step / max(1, abs(step[0]) / 0.6), _LOWEST, _HIGHEST)
+        before, terms = (
+            terms,
+            np.clip(terms + step / max(1, abs(step[LOG_BLUR]) / 0.6), _LOWEST, _HIGHEST),
+        )
         if np.abs(terms - before).max() < 0.015:
             break
     return Optics(terms)
@@ -105,6 +109,7 @@ def _design(profiles: Profiles) -> Array:
     """(profiles, 3, terms): from the shared terms to each profile's blur, roundness and streak."""
     twice = (profiles.normals @ [1, 1j]) ** 2
     design = np.tile(np.eye(3, len(_LOWEST)), (len(profiles), 1, 1))
-    design[:, 2, 2], design[:, 2, 3] = 1 - profiles.artery, profiles.artery
-    design[:, 0, 4], design[:, 0, 5] = twice.real, twice.imag
+    blur, _, streak = design.swapaxes(0, 1)
+    streak[:, VEIN_STREAK], streak[:, ARTERY_STREAK] = 1 - profiles.artery, profiles.artery
+    blur[:, UPRIGHT], blur[:, DIAGONAL] = twice.real, twice.imag
     return design

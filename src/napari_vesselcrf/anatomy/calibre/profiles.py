@@ -21,6 +21,7 @@ from napari_vesselcrf.anatomy.calibre.solver import (
     SLOPE,
 )
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, sample
+from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.core.threads import bands, in_threads
 
 SAMPLES = np.linspace(-1, 1, 57)
@@ -104,7 +105,7 @@ class Profiles:
         cls, green: Plane, centres: Array, normals: Array, rough_widths: Array, margin: float
     ) -> Self:
         """Average over one and a half widths of a vessel that is taken to be straight."""
-        tangents = normals[:, ::-1] * [1, -1] * np.maximum(1.5 * rough_widths, 15)[:, None]
+        tangents = turned(normals) * np.maximum(1.5 * rough_widths, 15)[:, None]
         points = centres[:, None] + np.linspace(-0.5, 0.5, 15)[:, None] * tangents[:, None]
         return cls.along(
             green, points, np.broadcast_to(normals[:, None], points.shape), rough_widths, margin

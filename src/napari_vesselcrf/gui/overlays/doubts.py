@@ -45,6 +45,6 @@ def _frame(doubt: Doubt) -> np.ndarray:
     reach = CLEARANCE * doubt.width
     line = curves.evenly_spaced(doubt.outline, doubt.width)
     aside = curves.normals(line) * reach
-    ahead = aside[[0, -1], ::-1] * [-1, 1]
+    ahead = -curves.turned(aside[[0, -1]])
     start, end = line[0] - ahead[0], line[-1] + ahead[1]
     return np.vstack([start, line + aside, end, (line - aside)[::-1], start])

@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba
 from napari.layers import Points, Vectors
 
 from napari_vesselcrf.core.arrays import Array
-from napari_vesselcrf.core.curves import arc_lengths, evenly_spaced
+from napari_vesselcrf.core.curves import arc_lengths, evenly_spaced, turned
 from napari_vesselcrf.export.art import TAG_HEIGHT, Art, Stroke, placed
 from napari_vesselcrf.gui.canvas import Canvas
 
@@ -65,7 +65,7 @@ class Sketch:
         rimmed = lines[np.repeat([not s.faint for s in self.art.strokes], counts).astype(bool)]
         # A layer has one width, so a rim is two dark copies that show on either side.
         along = rimmed[:, 1] / np.maximum(np.linalg.norm(rimmed[:, 1], axis=1, keepdims=True), 1e-9)
-        aside = np.stack([along[:, ::-1] * [1, -1], 0 * along], axis=1) * RIM * self._pixel
+        aside = np.stack([turned(along), 0 * along], axis=1) * RIM * self._pixel
         colours = np.repeat([to_rgba(stroke.colour) for stroke in self.art.strokes], counts, axis=0)
         with layer.events.blocker_all():  # or napari would make the mesh three times
             layer.data = np.concatenate([rimmed + aside, rimmed - aside, lines])

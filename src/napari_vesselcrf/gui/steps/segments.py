@@ -1,12 +1,15 @@
 """The table of every segment between two junctions."""
 
 from napari_vesselcrf.case.measures import Measures
+from napari_vesselcrf.export.annotations import BY_HAND
+from napari_vesselcrf.export.art import Art, Stroke
 from napari_vesselcrf.export.rows import segment_rows
 from napari_vesselcrf.gui.canvas import Canvas
-from napari_vesselcrf.gui.overlays.shapes import Curve, CurveOverlay
+from napari_vesselcrf.gui.overlays.sketch import Sketch
 from napari_vesselcrf.gui.widgets import Table
 
 SELECTED = "Selected segment"
+HIGHLIGHT_WIDTH = 4  # screen pixels
 COLUMNS = {
     "segment": "No.",
     "class": "Class",
@@ -21,7 +24,8 @@ class SegmentTable(Table):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(list(COLUMNS.values()), 70, self._go)
-        self._canvas, self._overlay = canvas, CurveOverlay(canvas, SELECTED)
+        self._canvas, self._sketch = canvas, Sketch(canvas, SELECTED)
+        self._sketch.width = HIGHLIGHT_WIDTH
         self._measures: Measures | None = None
 
     def show_measures(self, measures: Measures | None) -> None:
@@ -36,11 +40,10 @@ class SegmentTable(Table):
         self._highlight()
 
     def _highlight(self) -> None:
-        curves = []
+        strokes = []
         if self._measures and self.selected is not None:
-            segment = self._measures.graph.segments[self.selected]
-            curves = [Curve.through(segment.points, "#00ff66", max(1, segment.mask_width / 2))]
-        self._overlay.show(curves)
+            strokes = [Stroke(self._measures.graph.segments[self.selected].points, BY_HAND)]
+        self._sketch.show(Art(strokes))
 
     def _go(self, index: int) -> None:
         if self._measures:

@@ -19,8 +19,9 @@ from napari_vesselcrf.gui.steps.step import Bench
 from napari_vesselcrf.gui.widgets import Table, ask_to_open, column, row, sentence, stack
 from napari_vesselcrf.io.files import real_path
 from napari_vesselcrf.model.roles import Models
+from napari_vesselcrf.morphometry.classes import PLURALS
 from napari_vesselcrf.pipeline import Progress
-from napari_vesselcrf.study.change import KINDS, compare_visits
+from napari_vesselcrf.study.change import compare_visits
 from napari_vesselcrf.study.known_cases import known_cases
 from napari_vesselcrf.study.superposition import superposed
 
@@ -150,8 +151,8 @@ class VisitTab(QWidget):
             return self._refusal or ("Comparing…" if self._other else INVITATION)
         found = pair.change.classes
         verdicts = [
-            f"{name} {found[kind]}" if kind in found else f"{name}: too few in both visits"
-            for kind, name in KINDS.items()
+            name.capitalize() + (f" {found[kind]}" if kind in found else ": too few in both visits")
+            for kind, name in PLURALS.items()
         ]
         cautions = self._other.case.cautions if self._other else []
         return "\n".join(verdicts + [f"Other visit: {caution}" for caution in cautions])

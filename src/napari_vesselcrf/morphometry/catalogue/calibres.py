@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from napari_vesselcrf.morphometry import figures
 from napari_vesselcrf.morphometry.catalogue.measure import Measure
-from napari_vesselcrf.morphometry.classes import VesselClass
+from napari_vesselcrf.morphometry.classes import PLURALS, VesselClass
 from napari_vesselcrf.morphometry.regions import TEMPORAL_ZONE_B, ZONE_B, ZONE_C, Region
 from napari_vesselcrf.morphometry.retina import TEMPORAL_COUNT, Retina
 
@@ -26,7 +26,7 @@ def _with_sd(
 def _calibres(
     name: str, kind: VesselClass, region: Region = ZONE_B, suffix: str = "", how: str = ""
 ) -> Iterator[Measure]:
-    stem, plural = name.lower() + suffix, figures.PLURALS[kind]
+    stem, plural = name.lower() + suffix, PLURALS[kind]
     yield from _with_sd(
         (f"{stem}_px", f"{stem}_sd_px"),
         *(name, "px", region, f"Knudtson's equivalent of the six widest {plural}{how}"),
@@ -42,7 +42,7 @@ def _calibres(
 def _temporal(name: str, kind: VesselClass) -> Iterator[Measure]:
     stem = f"{name.lower()}_temporal"
     definition = (
-        f"Knudtson's equivalent of the {TEMPORAL_COUNT} widest {figures.PLURALS[kind]} that head "
+        f"Knudtson's equivalent of the {TEMPORAL_COUNT} widest {PLURALS[kind]} that head "
         f"for the fovea's side. Not comparable with `{name.lower()}_px`"
     )
     return _with_sd(
@@ -53,7 +53,7 @@ def _temporal(name: str, kind: VesselClass) -> Iterator[Measure]:
 
 
 def _used(kind: VesselClass) -> Measure:
-    plural = figures.PLURALS[kind]
+    plural = PLURALS[kind]
     return Measure(
         *(f"{plural}_used", f"{plural.capitalize()} used", "", ZONE_B),
         "Four to six. Fewer than six widen the error bar",

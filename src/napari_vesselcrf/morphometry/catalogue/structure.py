@@ -5,8 +5,7 @@ from functools import partial
 
 from napari_vesselcrf.morphometry import arcades, branching, central_reflex, forks, network
 from napari_vesselcrf.morphometry.catalogue.measure import Measure, Value
-from napari_vesselcrf.morphometry.equivalents import KINDS
-from napari_vesselcrf.morphometry.figures import PLURALS
+from napari_vesselcrf.morphometry.classes import KINDS, PLURALS
 from napari_vesselcrf.morphometry.regions import POSTERIOR_POLE, WHOLE_FIELD, ZONE_C, Region
 
 

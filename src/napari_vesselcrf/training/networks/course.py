@@ -21,8 +21,9 @@ from napari_vesselcrf.model.networks import Network
 from napari_vesselcrf.training.examples import Example, hold_back
 from napari_vesselcrf.training.networks.batches import Batch
 from napari_vesselcrf.training.networks.descent import Descent
+from napari_vesselcrf.training.networks.graphs import described, to_onnx
 from napari_vesselcrf.training.networks.quantising import quantised
-from napari_vesselcrf.training.networks.unet import UNet, described, to_onnx
+from napari_vesselcrf.training.networks.unet import UNet
 
 Trained = TypeVar("Trained", bound=Network)
 Log = Callable[[str], None]

@@ -16,7 +16,7 @@ from napari_vesselcrf.training.networks.anatomy import AnatomyCourse
 from napari_vesselcrf.training.networks.classes import ClassCourse
 from napari_vesselcrf.training.networks.course import Course, Log, train_course
 from napari_vesselcrf.training.networks.descent import checkpoint_for
-from napari_vesselcrf.training.networks.unet import described
+from napari_vesselcrf.training.networks.graphs import described
 from napari_vesselcrf.training.networks.vessels import VesselCourse
 
 STEPS = {"network": 60_000, "classes": 30_000, "disc": 20_000, "fine-tune": 600}

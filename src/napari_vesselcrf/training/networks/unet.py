@@ -1,16 +1,11 @@
-"""The convolutional network in PyTorch, and its way to and from ONNX."""
+"""The convolutional network, in PyTorch."""
 
-import copy
-import io
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
-import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 STYLE_MAPS = 2
 
@@ -85,54 +80,3 @@ class StyledUNet(UNet):
         mixtures = functional.pad(self.mixtures - self.shares @ self.mixtures, (0, 0, 1, 0))
         departure = (mixtures[styles, :, None, None] * logits[:, 1:]).sum(1, keepdim=True)
         return logits[:, :1] + departure
-
-
-def folded(network: UNet) -> UNet:
-    """A copy with batch normalisation merged into the convolutions."""
-    network = copy.deepcopy(network).eval()
-    for block in network.modules():
-        if isinstance(block, Block) and isinstance(block.norm, nn.BatchNorm2d):
-            block.conv, block.norm = fuse_conv_bn_eval(block.conv, block.norm), nn.Identity()
-    return network
-
-
-def to_onnx(network: UNet, outputs: int) -> bytes:
-    """The first ``outputs`` of the network."""
-    network = folded(network).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    for weights in network.head.parameters():
-        weights.data = weights.data[: 4 * outputs]
-    inputs = next(network.down.parameters()).shape[1]
-    stream = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # the tracing exporter keeps the weights' names
-        torch.onnx.export(
-            network,
-            (torch.zeros(1, inputs, network.stride, network.stride),),
-            stream,  # type: ignore[arg-type]
-            dynamo=False,
-            input_names=["image"],
-            output_names=["logits"],
-            dynamic_axes={"image": {2: "height", 3: "width"}},
-        )
-    return stream.getvalue()
-
-
-def described(graph: bytes, description: str) -> bytes:
-    """The same graph with ``description`` in its metadata."""
-    model = onnx.load_from_string(graph)
-    onnx.helper.set_model_props(model, {"vesselcrf": description})
-    return model.SerializeToString()
-
-
-def from_onnx(graph: bytes) -> UNet:
-    """The folded network, which is also the right form for fine-tuning on few photographs."""
-    weights = {
-        tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
-        for tensor in onnx.load_from_string(graph).graph.initializer
-        if tensor.name.endswith((".weight", ".bias"))
-    }
-    levels = sum(name.endswith(".0.conv.weight") and name.startswith("down") for name in weights)
-    entries = [weights[f"down.{level}.0.conv.weight"].shape for level in range(levels)]
-    outputs = len(weights["head.bias"]) // 4
-    network = folded(UNet(entries[0][1], [shape[0] for shape in entries], outputs))
-    network.load_state_dict(weights)
-    return network.requires_grad_()

@@ -22,8 +22,9 @@ from napari_vesselcrf.model.view import View, coarseness
 from napari_vesselcrf.training.examples import Example
 from napari_vesselcrf.training.networks.batches import Batch, Lesson, batches
 from napari_vesselcrf.training.networks.course import Course, Log, chooser
+from napari_vesselcrf.training.networks.graphs import from_onnx
 from napari_vesselcrf.training.networks.scenes import Scene, misjudged
-from napari_vesselcrf.training.networks.unet import StyledUNet, UNet, from_onnx
+from napari_vesselcrf.training.networks.unet import StyledUNet, UNet
 
 WIDTHS = (32, 32, 48, 64, 80)
 WORKING_DISC = 176

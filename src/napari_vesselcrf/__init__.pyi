@@ -1,0 +1,17 @@
+from .anatomy.calibre.calipers import measure_calibre as measure_calibre
+from .case.analysis import analyse as analyse
+from .case.file import read_case as read_case
+from .case.file import write_case as write_case
+from .case.measures import measure as measure
+from .core.errors import VesselError as VesselError
+from .core.parameters import Parameters as Parameters
+from .export.pages import write_report as write_report
+from .export.rows import write_segments as write_segments
+from .io.images import read_mask as read_mask
+from .io.images import read_photograph as read_photograph
+from .io.images import write_mask as write_mask
+from .pipeline import segment as segment
+from .review.reflex import find_reflex_failures as find_reflex_failures
+from .review.reflex import repair_reflex_failures as repair_reflex_failures
+from .study.alignment import align as align
+from .study.change import compare_visits as compare_visits
