@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from phantoms import spokes
+from phantoms import drawn_vessels, spokes
 
 import napari_vesselcrf as vc
 from napari_vesselcrf.case.sites import sites_of
@@ -65,6 +65,17 @@ def test_the_latest_edit_of_a_vessel_wins(measures):
     for order, width in ((edits, 16), (edits[::-1], 12)):
         edited = vc.measure(measures.case.edited(site_edits=order), measures)
         assert on_the_right(edited)[0].trunk.width == pytest.approx(width, rel=0.04)
+
+
+def test_a_site_round_a_bend_stays_on_its_own_vessel():
+    """Another vessel ends in the middle of the bend's chord."""
+    bend = [0.5, 0.9, 1.05 - 0.3j, 1.25 - 0.4j, 1.45 - 0.3j, 1.6, 1.9]
+    case = drawn_vessels((bend, 12, 9), ([0.4 + 0.5j, 1.25 + 0.02j], 16, -9))
+    edit = SiteEdit(start=(380, 590), end=(380, 710))
+    before, after = (vc.measure(case.edited(site_edits=e)).retina.trunks for e in ([], [edit]))
+    assert [trunk.kind for trunk in after] == ["vein", "artery"]
+    np.testing.assert_array_equal(after[0].stations, before[0].stations)
+    assert len(after[1].stations) < len(before[1].stations)
 
 
 def test_a_site_on_the_disc_is_refused(measures):

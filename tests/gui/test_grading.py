@@ -78,6 +78,8 @@ def test_ungradable_without_a_folder_empties_the_measures_until_it_is_undone(seg
     reject(segmented, "2")
     assert density() is None
     assert "ungradable: too dark" in segmented.panel.warnings.text()
+    segmented.press("4  Review")
+    assert "nothing to check" in segmented.panel.steps[3].advice.text()
     segmented.press("Undo")
     assert density() > 0
     assert not segmented.record.holds_work

@@ -4,6 +4,7 @@ import pytest
 from driver import Driver
 from PIL import Image
 from qtpy.QtCore import QEvent, Qt
+from qtpy.QtGui import QOffscreenSurface, QOpenGLContext
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 from sheets import read_table
@@ -84,6 +85,22 @@ def test_layers_may_be_deleted_renamed_and_reordered(segmented, viewer):
         segmented.press(heading)
     np.testing.assert_array_equal(segmented.layer("Vessels").data, painted)
     assert viewer.layers[0] == segmented.panel.canvas.image
+
+
+def test_removing_a_layer_under_another_graphics_context_does_not_crash(segmented, viewer):
+    """Qt leaves its own context current after it has composed the window."""
+    surface, other = QOffscreenSurface(), QOpenGLContext()
+    surface.create()
+    assert other.create()
+    segmented.press("5  Results")
+    for layer in list(viewer.layers)[:0:-1]:
+        other.makeCurrent(surface)
+        viewer.layers.remove(layer)
+        assert QOpenGLContext.currentContext() is not other
+        segmented.settle()
+    segmented.press("3  Segment")
+    picture = viewer.screenshot(flash=False).astype(int)
+    assert (picture[..., 2] - picture[..., 0] > 80).mean() > 0.01  # cyan vessels
 
 
 def test_cancelling_repeating_and_switching_in_mid_run(opened, result):

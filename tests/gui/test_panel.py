@@ -45,7 +45,9 @@ def test_the_view_and_the_step_carry_over_to_the_next_photograph(user, case, fun
     user.key(Qt.Key.Key_V)
     user.panel.findChild(QSlider).setValue(5)
 
+    user.viewer.status = "eye"
     user.open(tmp_path / "small.png")
+    assert "eye" not in str(user.viewer.status)
     assert user.panel.steps[1].active
     view, camera = user.layer("View"), user.viewer.scene.camera
     assert (view.data.shape, view.gamma) == ((300, 300, 3), 0.5)

@@ -4,7 +4,7 @@ import pytest
 from clocks import clock
 from qtpy.QtCore import Qt
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QComboBox, QLineEdit, QTabWidget
+from qtpy.QtWidgets import QComboBox, QLabel, QLineEdit, QTabWidget
 from sheets import read_table
 
 import napari_vesselcrf as vc
@@ -39,6 +39,8 @@ def test_a_doubtful_class_is_shown_and_flipped_with_two_keys(user, tmp_path):
     assert [edit.kind for edit in user.record.class_edits] == ["vein", "artery"]
     assert findings.measures.summary.values["veins_used"] == 5
     assert step.done
+    (figure,) = step.findChildren(QLabel, "headline")
+    assert figure.text() == f"AVR {findings.measures.summary.text('avr')}"
     user.press("Undo")
     assert not step.done
 

@@ -6,6 +6,7 @@ import pytest
 from phantoms import Line, eye, ray
 
 import napari_vesselcrf as vc
+from napari_vesselcrf.export.rows import segment_rows
 from napari_vesselcrf.morphometry.catalogue import MEASURES
 from napari_vesselcrf.morphometry.central_reflex import vessel_reflexes
 from napari_vesselcrf.morphometry.classes import ClassEdit
@@ -173,6 +174,9 @@ def test_the_strength_and_width_of_the_reflex(reflex, degrees, blur):
     ):
         truth = reflex[0] * (vessel.kind == "artery")
         assert own.strength == pytest.approx(truth, abs=0.07)
+    arteries = [row for row in segment_rows(measures) if row["class"] == "artery"]
+    cells = [(row["reflex_strength"], row["reflex_width"]) for row in arteries]
+    assert cells == [pytest.approx(reflex, rel=0.2)] * max(2, len(cells))
 
 
 def test_a_soft_photograph_has_no_reflex():

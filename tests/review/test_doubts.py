@@ -16,13 +16,6 @@ def titles(measures):
     return [prompt_for(doubt, measures.retina).title for doubt in open_doubts(measures)]
 
 
-def shown_avr(measures):
-    for name, column in (("AVR", "avr"), ("temporal AVR", "avr_temporal")):
-        if value := measures.summary.values[column]:
-            return f"{name} {value:.2f}"
-    return "No AVR"
-
-
 @pytest.fixture(scope="module")
 def sure():
     return vc.measure(clock())
@@ -51,7 +44,8 @@ def test_each_flip_gives_the_promised_avr_and_the_rows_stay_put(unsure, sure):
         doubt = checklist.items[row].doubt
         promise = prompt_for(doubt, measures.retina).effect
         measures = vc.measure(decided(measures.case, doubt, remedied=True), measures)
-        assert promise == shown_avr(measures)
+        avr = measures.summary.values["avr"]
+        assert promise == (f"AVR {avr:.2f}" if avr else f"AVR moves {doubt.shift:.1%}")
         checklist = checklist.updated(open_doubts(measures), 200)
     assert [item.is_open for item in checklist.items] == [False, False]
     assert measures.summary.values["avr"] == pytest.approx(sure.summary.values["avr"], abs=0.005)
@@ -64,7 +58,7 @@ def test_no_figure_is_promised_that_would_be_withheld():
     doubt = open_doubts(measures)[0]
     after = vc.measure(decided(measures.case, doubt, remedied=True), measures)
     assert "uncertain" in after.summary.reasons["avr"]
-    assert prompt_for(doubt, measures.retina).effect == shown_avr(after)
+    assert prompt_for(doubt, measures.retina).effect == f"AVR moves {doubt.shift:.1%}"
 
 
 def test_confirming_a_class_narrows_the_error_bar_and_is_saved(tmp_path):

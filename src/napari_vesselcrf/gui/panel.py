@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import napari
+from napari.layers import Vectors
 from qtpy.QtCore import QSize, Qt
 from qtpy.QtWidgets import (
     QApplication,
@@ -87,6 +88,8 @@ class VesselPanel(QWidget):
             queue.activity.connect(self._show_activity)
         self._listen_to(napari_viewer)
         self._enter(self._open)
+        # napari loads several libraries for its first layer, which would stall the window.
+        session.findings.jobs.submit(lambda _: Vectors(ndim=2))
         for name in SHIPPED_MODELS:
             session.findings.jobs.submit(partial(_warm_up, name))
 

@@ -1,5 +1,6 @@
 """What napari calls, apart from the panel itself."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,12 @@ def run_window(path: Path | None, *, sample: bool) -> None:
         import qtpy  # noqa: F401
     except ImportError:
         raise VesselError("The window needs Qt; install the 'all' extra.") from None
+    gc.disable()
     import napari
 
     panel = show_panel(napari.Viewer(title="Retinal vessels"), tidy=True)
+    gc.freeze()  # or each full collection would walk the libraries, and stall the window
+    gc.enable()
     if path:
         panel.session.open(path)
     elif sample:

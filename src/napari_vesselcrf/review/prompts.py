@@ -33,7 +33,8 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
     where = f" at {disc.bearing(doubt.point)}" if disc else ""
     match remedy := doubt.remedy:
         case ClassEdit(kind="artery" | "vein" as other):
-            effect, outcome = _promise(replace(retina, trees=retina.trees.after(remedy)))
+            changed = replace(retina, trees=retina.trees.after(remedy))
+            effect, outcome = _promise(doubt, retina, changed)
             kind = OTHER[other]
             question = (
                 f"Is this {WITH_ARTICLE[kind]}? If it is {WITH_ARTICLE[other]}, {outcome}. "
@@ -42,7 +43,8 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
             answers = f"It is {WITH_ARTICLE[kind]}", f"Make it {WITH_ARTICLE[other]}"
             return Prompt(f"{kind.capitalize()}{where}", effect, question, *answers)
         case SiteEdit():
-            effect, outcome = _promise(replace(retina, site_edits=(*retina.site_edits, remedy)))
+            changed = replace(retina, site_edits=(*retina.site_edits, remedy))
+            effect, outcome = _promise(doubt, retina, changed)
             question = (
                 "This wide vessel has no clean profile in zone B, so it is left out. If it is "
                 f"measured further along, {outcome}."
@@ -69,10 +71,21 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
             return Prompt("Optic disc", "Every zone", question, "It does", "Draw it again")
 
 
-def _promise(retina: Retina) -> tuple[str, str]:
-    """The AVR that would be on show, in a few words and as a clause."""
+def _promise(doubt: Doubt, before: Retina, after: Retina) -> tuple[str, str]:
+    """What becomes of the AVR that is on show, in a few words and as a clause."""
+    figures = _given(after)
+    if (name := next(iter(_given(before) or figures), None)) is None:
+        moved = f"AVR moves {doubt.shift:.1%}" if doubt.shift < 1 else "AVR changes"
+        return moved, f"{moved}, but still cannot be given"
+    if name not in figures:
+        return f"No {name}", f"{name} can no longer be given"
+    return f"{name} {figures[name]:.2f}", f"{name} becomes {figures[name]:.2f}"
+
+
+def _given(retina: Retina) -> dict[str, float]:
+    """The standard AVR and then the temporal one, each if it is not withheld."""
+    figures = {}
     for name, region in (("AVR", ZONE_B), ("temporal AVR", TEMPORAL_ZONE_B)):
         with suppress(NotMeasured):
-            figure = f"{ratio(retina, region).value:.2f}"
-            return f"{name} {figure}", f"{name} becomes {figure}"
-    return "No AVR", "no AVR can be given"
+            figures[name] = ratio(retina, region).value
+    return figures

@@ -22,7 +22,7 @@ class DoubtMarks:
 
     def __init__(self, canvas: Canvas) -> None:
         self._canvas, self._frames = canvas, Sketch(canvas, DOUBTS)
-        self._preview = LabelOverlay(canvas, PREVIEW, {1: "#ff00ff"}, 0.8)
+        self._preview = LabelOverlay(canvas, PREVIEW, ["#ff00ff"], 0.8)
         self._failures: list[ReflexFailure] = []
 
     def show(self, doubts: Sequence[Doubt], current: Doubt | None) -> None:

@@ -1,12 +1,12 @@
 """Labels layers in colours that show on a fundus."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from napari.layers import Labels
-from napari.utils.colormaps import DirectLabelColormap
+from napari.utils.colormaps import CyclicLabelColormap
 
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.gui.canvas import Canvas
@@ -14,10 +14,10 @@ from napari_vesselcrf.gui.session import Session
 
 
 class LabelOverlay:
-    """Labels that are only shown."""
+    """Labels that are only shown. The first of the ``colours`` is that of label 1."""
 
     def __init__(
-        self, canvas: Canvas, role: str, colours: Mapping[int | None, str], opacity: float = 0.7
+        self, canvas: Canvas, role: str, colours: Sequence[str], opacity: float = 0.7
     ) -> None:
         self.canvas, self.role, self._colours, self._opacity = canvas, role, colours, opacity
 
@@ -30,9 +30,8 @@ class LabelOverlay:
             self._lock(layer)
 
     def _make(self, labels: Array) -> Labels:
-        colours = DirectLabelColormap(
-            color_dict={None: "transparent", **self._colours, 0: "transparent"}
-        )
+        # A colormap that names its labels would stall the window while napari compiles for it.
+        colours = CyclicLabelColormap(colors=["transparent", *self._colours])
         layer = Labels(labels, name=self.role, colormap=colours, opacity=self._opacity)
         self._lock(layer)
         return layer
@@ -53,7 +52,7 @@ class PaintedMask(LabelOverlay):
         opacity: float,
         painted: Callable[[Array, Array], None],
     ) -> None:
-        super().__init__(canvas, role, {1: colour, None: colour}, opacity)
+        super().__init__(canvas, role, [colour], opacity)
         self._session, self._painted = session, painted
         self._shown = np.zeros(0, bool)
 

@@ -14,7 +14,7 @@ from napari_vesselcrf.gui.canvas import Canvas
 
 # In screen pixels.
 LINE_WIDTH, RIM, HANDLE, DASH = 2.0, 0.8, 9, 2.5
-RIM_COLOUR, PLATE_COLOUR = (0, 0, 0, 0.55), "#14181f"
+RIM_COLOUR, PLATE_COLOUR = (0, 0, 0, 0.8), "#14181f"
 MOST_DASHES = 1000  # of one stroke, nearly all of which is off the screen when zoomed far in
 _BLANK = {"text": "", "ink": "white"}
 

@@ -28,9 +28,7 @@ class Comparison(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self._session, self._canvas = bench.session, bench.canvas
-        self._overlay = LabelOverlay(
-            bench.canvas, AGREEMENT, {1: "#00e5ff", 2: "#ff00ff", 3: "white"}, 0.8
-        )
+        self._overlay = LabelOverlay(bench.canvas, AGREEMENT, ["#00e5ff", "#ff00ff", "white"], 0.8)
         self._other, self._scores = QComboBox(), sentence()
         self._other.addItems([*reversed(SHIPPED_MODELS), PREVIOUS, FILE])
         buttons = bench.button("Compare", self._compare), bench.button("Close", self._close)

@@ -25,7 +25,7 @@ class MaskTools(QWidget):
         super().__init__()
         self._bench, self._session, self._show_mask = bench, bench.session, show_mask
         self.section = Lazy(CrossSection)
-        self._reflex = LabelOverlay(bench.canvas, REFLEX, {1: "#ffea00"}, 1.0)
+        self._reflex = LabelOverlay(bench.canvas, REFLEX, ["#ffea00"], 1.0)
         self._reflex_button = bench.button(
             "Reflex", self._toggle_reflex, "Show the central reflex, which copper wiring widens"
         )
