@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from napari_vesselcrf.anatomy.glance import FEWEST_VESSELS, Glance
 from napari_vesselcrf.anatomy.landmarks import PLAIN_DISC
 from napari_vesselcrf.anatomy.measurements import Measurements
+from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.model.roles import GuideModel
 
@@ -16,6 +18,7 @@ BLUEST = 1.5  # blue over red
 GREY = 6  # levels between the colours
 LAYERED = 2.5  # times as much change down the picture as across it
 APERTURE_FILL = (0.7, 0.96)  # of the field's box
+CIRCLE_FILL = 0.9
 NOT_A_FUNDUS = "This does not look like a fundus photograph: "
 
 
@@ -34,7 +37,7 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
     red, green, blue = glance.colours + 8
     fine, *_, coarse = glance.greens
     busyness = np.percentile(np.abs(fine - coarse)[glance.inner], 75)
-    in_aperture = APERTURE_FILL[0] < glance.view.fov.mean() < APERTURE_FILL[1]
+    in_aperture = _is_an_aperture(glance.view.fov)
     is_smooth = busyness < (BUSIEST_IN_APERTURE if in_aperture else BUSIEST)
     has_vessels = glance.vessel_share > FEWEST_VESSELS * (1 if measurements.seen_disc else 2)
     is_blue = np.median(blue / red) > BLUEST and np.median(blue / green) > 1.1
@@ -52,6 +55,16 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
     is_shot = in_aperture and (not is_grey or busyness > SMOOTHEST)
     if not (is_shot or has_vessels or measurements.disc_source == "given"):
         raise VesselError(NOT_A_FUNDUS + "no vessels were found.")
+
+
+def _is_an_aperture(field: Mask) -> bool:
+    """Whether the field is a circle, which the picture's frame may cut."""
+    centre, radius = cv2.minEnclosingCircle(cv2.findNonZero(field.view(np.uint8)))
+    circle = cv2.ellipse(
+        np.zeros(field.shape, np.uint8), (centre, [2 * radius] * 2, 0), 1, cv2.FILLED
+    )
+    is_round = field.sum() > CIRCLE_FILL * circle.sum()
+    return bool(is_round and APERTURE_FILL[0] < field.mean() < APERTURE_FILL[1])
 
 
 def _check_grey(glance: Glance, guide: GuideModel, is_smooth: bool) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Array
 
 _SAMPLES_ACROSS = 256
-_STROKE = np.ones((5, 5), np.uint8)  # of samples: wider than lettering, narrower than a disc
+_STROKE = np.ones((7, 7), np.uint8)  # of samples: wider than lettering, narrower than a disc
 _LARGEST_LABEL = 0.1  # the share of a picture that burnt-in white may cover
 
 
