@@ -24,7 +24,7 @@ from napari_vesselcrf.review.streaks import POSSIBLE_VESSEL, Streaks, find_strea
 
 SHORTEST = 4  # working pixels of streak
 SHORTEST_DOUBTFUL = 8
-FILL_ABOVE = 2.0  # log-odds; a repair should add only what is nearly certain
+FILL_ABOVE = 1.5  # log-odds; a repair should add only what is nearly certain
 FILL_REACH = 4  # working pixels past the streak and the vessel's half width
 CONTEXT = 16
 
