@@ -29,3 +29,8 @@ def test_a_flare_does_not_enlarge_the_disc(fundus, result):
     flare = 110 * np.exp(-((np.hypot(*np.ogrid[-340:366, -165:541]) / 60) ** 2))
     found = vc.segment((fundus + flare[..., None]).clip(0, 255).astype(np.uint8)).measurements
     assert found.disc_diameter == pytest.approx(result.measurements.disc_diameter, rel=0.1)
+
+
+@pytest.mark.parametrize("name", ["142_l1.jpg", "249_l1.jpg"])
+def test_a_shadow_on_the_nasal_side_is_not_the_macula(data, name):
+    assert vc.analyse(data / "DeepDRiD" / name).eye == "left"

@@ -21,6 +21,7 @@ CLOSE_UP_REACH = 1.75  # DD
 FOVEA_DISTANCES = (1.4, 4.6)  # DD from the disc's centre; small myopic discs reach the upper end
 USUAL_FOVEA = (2.7, 0.9)  # the mean and a generous spread; shadows at the rim look like a macula
 FOVEA_PEAK, LONE_FOVEA_PEAK = 0.15, 0.5  # with a disc to vouch for it, and without
+FOVEA_LEAN = 0.5  # least cosine from the disc's temporal side
 PLAIN_SIDE = 0.25  # least contrast between the temporal and the nasal side, from 0 to 1
 
 
@@ -52,8 +53,8 @@ def find_landmarks(image: Rgb, fov: Mask, model: AnatomyModel) -> Landmarks:
         return Landmarks(fovea=_fovea_in(overview, maps.fovea, None))
     if confidence < SURE:
         return Landmarks(oval.round, confidence, _fovea_in(overview, maps.fovea, None))
-    fovea = _fovea_in(overview, maps.fovea, oval.round)
     side = _side_in(overview, maps.temporal, oval.round)
+    fovea = _fovea_in(overview, maps.fovea, oval.round, side)
     towards = fovea - oval.centre if fovea else np.array(side or (0, 1))
     disc = oval._replace(axes=oval.axes * LINE_PER_OUTLINE).along(towards)
     elsewhere = np.linalg.norm(_offsets(overview, disc), axis=-1) > TWIN_APART
@@ -109,10 +110,15 @@ def _offsets(view: View, disc: Disc) -> Array:
     return (grid - disc.centre) / disc.diameter
 
 
-def _fovea_in(view: View, logits: Plane, disc: Disc | None) -> Point | None:
+def _fovea_in(
+    view: View, logits: Plane, disc: Disc | None, side: Point | None = None
+) -> Point | None:
     belief = cv2.GaussianBlur(sigmoid(logits), (0, 0), 1) * view.fov
     if disc is not None:
-        distance = np.linalg.norm(_offsets(view, disc), axis=-1)
+        offsets = _offsets(view, disc)
+        distance = np.linalg.norm(offsets, axis=-1)
+        if side is not None:
+            belief *= offsets @ side > FOVEA_LEAN * distance
         belief *= (distance > FOVEA_DISTANCES[0]) & (distance < FOVEA_DISTANCES[1])
         belief *= np.exp(-0.5 * ((distance - USUAL_FOVEA[0]) / USUAL_FOVEA[1]) ** 2)
     peak = np.unravel_index(belief.argmax(), belief.shape)
