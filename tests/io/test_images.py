@@ -57,7 +57,9 @@ LOSSY = {
     ),
     "cmyk.jpg": pillow("CMYK", quality=95),
     "rotated.jpg": pillow(quality=95, exif=rotated_by_exif()),
-    "palette.png": lambda path, image: Image.fromarray(image).quantize().save(path),
+    "palette.png": lambda path, image: (
+        Image.fromarray(image).quantize(method=Image.Quantize.MEDIANCUT).save(path)
+    ),
     "cmyk.tif": pillow("CMYK"),
     "jpeg.tif": tiff(compression="jpeg"),
     "ybr.dcm": dicom("YBR_FULL", lambda image: convert_color_space(image, "RGB", "YBR_FULL")),
