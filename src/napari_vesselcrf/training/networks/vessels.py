@@ -67,7 +67,7 @@ class VesselCourse(Course[VesselNetwork]):
             self._shares[example.set, True] += 0  # a second observer does not move the mean style
         self._source = cache(self._load)
         if start:
-            self.rate = 1e-4
+            self.rate = 3e-4
 
     def is_labelled(self, example: Example) -> bool:
         """Whether it has a vessel mask."""
