@@ -35,6 +35,7 @@ from napari_vesselcrf.review.strokes import stroke_corrections
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "gui"))
 VESSELCRF = [sys.executable, "-m", "napari_vesselcrf"]
+COHORT = 30
 Report = Callable[..., None]
 
 
@@ -116,10 +117,10 @@ def command(path: Path, scratch: Path, report: Report) -> None:
             *process("segment", path, "--model", model, "--out", scratch / model),
         )
     (scratch / "cohort").mkdir()
-    for number in range(24):
+    for number in range(COHORT):
         shutil.copy(path, scratch / "cohort" / f"{number}{path.suffix}")
     taken, memory = process("segment", scratch / "cohort", "--out", scratch / "out")
-    report("batch of 24, each", taken / 24, memory)
+    report(f"batch of {COHORT}, each", taken / COHORT, memory)
 
 
 def train(path: Path, scratch: Path, report: Report) -> None:

@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from napari_vesselcrf.anatomy.fov import checked_fov, find_fov, fov_width
 from napari_vesselcrf.anatomy.fundus import check_fundus
 from napari_vesselcrf.anatomy.glance import Glance
-from napari_vesselcrf.anatomy.gradability import grade
+from napari_vesselcrf.anatomy.gradability import Grade, grade
 from napari_vesselcrf.anatomy.measurements import Measurements, check_disc
 from napari_vesselcrf.anatomy.proposal import propose
 from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, sigmoid
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import together
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.io.pixels import as_rgb
 from napari_vesselcrf.model.file import DEFAULT_MODEL, ModelChoice, load_models
-from napari_vesselcrf.model.roles import Models
+from napari_vesselcrf.model.roles import Models, Unary
 from napari_vesselcrf.model.view import View
 
 Progress = Callable[[str, float], None]  # the stage and the share done; raise in it to cancel
@@ -104,14 +105,23 @@ def segment_measured(
     """The stages that follow the measurements."""
     model, parameters = models.vessels, parameters or estimate(models, measurements)
     view, scaled = working_view(image, fov, measurements, model.working_disc, parameters)
-    glance = Glance.of(image, fov, measurements, models.guide, models.grading.working_disc)
-    check_fundus(glance, measurements, models.guide)
-    graded = grade(glance, models.grading)
-    progress("Looking for vessels", 0.25)
-    unary = model.unary(view, scaled)
-    true_area, area = (np.count_nonzero(unary.score[view.fov] > cut) for cut in (unary.margin, 0))
-    progress("Solving the CRF", 0.7)
-    log_odds = model.crf.solve(unary.score, unary.pairwise_feature, engine)
+
+    def judge() -> Grade:
+        glance = Glance.of(image, fov, measurements, models.guide, models.grading.working_disc)
+        check_fundus(glance, measurements, models.guide)
+        return grade(glance, models.grading)
+
+    def solve() -> tuple[Unary, Plane]:
+        progress("Looking for vessels", 0.25)
+        unary = model.unary(view, scaled)
+        progress("Solving the CRF", 0.7)
+        return unary, model.crf.solve(unary.score, unary.pairwise_feature, engine)
+
+    graded, solved = together(judge, solve)
+    unary, log_odds = solved
+    true_area, area = (
+        np.count_nonzero((unary.score > cut) & view.fov) for cut in (unary.margin, 0)
+    )
     progress("Drawing the result", 0.95)
     probability = view.frame.restore(sigmoid(log_odds))
     probability *= fov

@@ -1,6 +1,7 @@
 import threading
 
 import cv2
+import pytest
 
 from napari_vesselcrf.core import threads
 
@@ -15,3 +16,12 @@ def test_the_limit_holds_where_opencv_ignores_it(monkeypatch):
     assert set(threads.in_threads(lambda _: threading.get_ident(), range(9))) == {
         threading.get_ident()
     }
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_two_jobs_together_give_their_results_or_the_first_ones_error(monkeypatch, count):
+    monkeypatch.setattr(threads, "_limit", count)
+    names = threads.together(threading.get_ident, threading.get_ident)
+    assert (len(set(names)), names[1]) == (count, threading.get_ident())
+    with pytest.raises(KeyError):
+        threads.together(lambda: {}[0], lambda: 1 / 0)

@@ -59,7 +59,8 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
 
 def _is_an_aperture(field: Mask) -> bool:
     """Whether the field is a circle, which the picture's frame may cut."""
-    centre, radius = cv2.minEnclosingCircle(cv2.findNonZero(field.view(np.uint8)))
+    outlines, _ = cv2.findContours(field.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    centre, radius = cv2.minEnclosingCircle(np.concatenate(outlines))
     circle = cv2.ellipse(
         np.zeros(field.shape, np.uint8), (centre, [2 * radius] * 2, 0), 1, cv2.FILLED
     )

@@ -38,7 +38,7 @@ class Glance:
     @cached_property
     def colours(self) -> Array:
         """Red, green and blue levels of a sample of the inner field, as (3, n) floats."""
-        return self.pixels[::2, ::2][self.inner[::2, ::2]].T.astype(float)
+        return self.pixels[::2, ::2][self.inner[::2, ::2]].T.astype(float, order="C")
 
     @cached_property
     def greens(self) -> list[Plane]:

@@ -2,6 +2,7 @@
 
 import io
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -12,9 +13,8 @@ from napari_vesselcrf.io.pixels import MIN_SIDE, check_size
 
 def encode(pixels: Array) -> bytes:
     """A mask takes one bit for each pixel."""
-    stream = io.BytesIO()
-    Image.fromarray(pixels).save(stream, "PNG", compress_level=1)
-    return stream.getvalue()
+    bilevel = [cv2.IMWRITE_PNG_BILEVEL, int(pixels.dtype == bool)]
+    return cv2.imencode(".png", pixels.view(np.uint8), bilevel)[1].tobytes()
 
 
 def decode(content: bytes) -> Array:

@@ -43,6 +43,23 @@ def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> lis
     return list(_pool(count, os.getpid()).map(function, items))
 
 
+def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
+    """Both results. With threads to spare, each fills the other's serial stretches.
+
+    Either may call ``in_threads``, so one thread past the budget may be busy. ``second`` runs in
+    the caller's thread.
+    """
+    if thread_count() == 1 or not main_thread().is_alive():
+        return first(), second()
+    with ThreadPoolExecutor(1) as helper:
+        early = helper.submit(first)
+        try:
+            late = second()
+        finally:
+            early.result()  # its error comes first, as it would with one thread
+    return early.result(), late
+
+
 @cache
 def _pool(count: int, process: int) -> ThreadPoolExecutor:
     """A forked process inherits the pool but not its threads, so each process has its own."""

@@ -11,6 +11,7 @@ from napari_vesselcrf.core.threads import in_threads, thread_count
 LANES = 2  # grids that threads spread to; fixed, so that sums are the same on any machine
 # Cells are one deviation wide. Spreading to them and reading back each add a variance of 1/6.
 _TAPS = np.exp(-(np.arange(-2, 3, dtype=np.float32) ** 2) / (2 * (1 - 2 / 6)))
+_GAP = len(_TAPS) // 2  # empty cells past the deepest, so that a whole row is blurred at once
 
 
 class Kernel:
@@ -23,7 +24,7 @@ class Kernel:
     def __init__(self, feature: Plane, theta: float) -> None:
         self._depth = feature - feature.min()
         self._step = np.float32(1 / theta)
-        extent = (*np.divide(feature.shape, theta), self._depth.max())
+        extent = (*np.divide(feature.shape, theta), self._depth.max() + _GAP)
         self._grid_shape = tuple(int(side) + 2 for side in extent)
         height, width = feature.shape
         self.everywhere = np.column_stack([np.arange(height), [0] * height, [width] * height])
@@ -54,7 +55,7 @@ class Kernel:
         """K times what the grid holds, at each pixel of ``runs``."""
         grid = lanes.sum(axis=0)
         blurred = cv2.sepFilter2D(grid, -1, _TAPS, _TAPS, borderType=cv2.BORDER_CONSTANT)
-        cells = blurred.reshape(-1, grid.shape[2])
+        cells = blurred.reshape(len(grid), -1)
         cells = cv2.sepFilter2D(cells, -1, _TAPS, _TAPS[2:3], borderType=cv2.BORDER_CONSTANT)
         values = np.empty((runs[:, 2] - runs[:, 1]).sum(), np.float32)
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from napari_vesselcrf.core.arrays import Mask, Plane
 from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import in_threads
 from napari_vesselcrf.features.picture import Picture
 
 
@@ -32,11 +33,8 @@ def labels(names: Iterable[str]) -> list[str]:
 
 def compute(names: Iterable[str], picture: Picture, parameters: Parameters) -> list[Plane]:
     """The planes of the named features, each standardised within the field of view."""
-    return [
-        standardise(plane, picture.fov)
-        for name in names
-        for plane in available()[name].compute(picture, parameters)
-    ]
+    planes = [plane for name in names for plane in available()[name].compute(picture, parameters)]
+    return in_threads(lambda plane: standardise(plane, picture.fov), planes)
 
 
 def standardise(plane: Plane, fov: Mask) -> Plane:

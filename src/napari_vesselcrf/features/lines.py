@@ -18,9 +18,12 @@ def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
     levels = picture.levels.astype(np.float32)
     reach = max(1, round((parameters.line_window - 1) / 2))
     reaches = np.linspace(0, reach, LENGTHS).round().astype(np.int64)
-    padded = np.pad(levels, reach, "reflect")
+    # Whole numbers as narrow as the sums allow, so that more are added at once.
+    padded = np.pad(picture.levels, reach, "reflect").astype(
+        np.min_scalar_type(255 * (2 * reach + 1))
+    )
     offsets = line_offsets(reach) + reach
-    means = np.zeros((LENGTHS, *levels.shape), np.float32)
+    means = np.empty((LENGTHS, *levels.shape), np.float32)
     in_threads(lambda rows: _best_means(padded, offsets, reaches, means, *rows), bands(len(levels)))
     means -= cv2.blur(levels, (2 * reach + 1, 2 * reach + 1))
     return [*means, levels]
@@ -28,11 +31,12 @@ def compute(picture: Picture, parameters: Parameters) -> list[Plane]:
 
 @kernel
 def _best_means(
-    padded: Plane, offsets: Array, reaches: Array, means: Array, top: int, bottom: int
+    padded: Array, offsets: Array, reaches: Array, means: Array, top: int, bottom: int
 ) -> None:
     width, middle = means.shape[2], offsets.shape[1] // 2
-    total = np.empty(width, np.float32)
+    total, largest = np.empty(width, padded.dtype), np.empty((len(reaches), width), padded.dtype)
     for row in range(top, bottom):
+        largest[:] = 0
         for line in offsets:
             total[:] = 0
             first, last = middle, middle  # each length extends the sum of the one before
@@ -43,6 +47,10 @@ def _best_means(
                         for column in range(width):
                             total[column] += shifted[column]
                 first, last = middle - reach, middle + reach + 1
-                best, share = means[index, row], np.float32(1 / (last - first))
+                best = largest[index]
                 for column in range(width):
-                    best[column] = max(best[column], total[column] * share)
+                    best[column] = max(best[column], total[column])
+        for index, reach in enumerate(reaches):
+            best, mean, share = largest[index], means[index, row], np.float32(1 / (2 * reach + 1))
+            for column in range(width):
+                mean[column] = np.float32(best[column]) * share

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from napari_vesselcrf import features
 from napari_vesselcrf.core.arrays import Plane
 from napari_vesselcrf.core.parameters import Parameters
+from napari_vesselcrf.core.threads import together
 from napari_vesselcrf.crf import Crf
 from napari_vesselcrf.features.picture import prepare
 from napari_vesselcrf.io.versions import Upgrades
@@ -47,12 +48,13 @@ class LinearModel(StoredModel):
         picture = prepare(view.image, view.fov, self.working_disc, self.widest_reflex)
         margin = self.pixel_gain * view.coarseness
         score = np.full(view.fov.shape, self.bias + margin, np.float32)
-        planes = features.compute(self.unary_features, picture, parameters)
+        pairwise, planes = together(
+            lambda: features.compute([self.pairwise_feature], picture, parameters),
+            lambda: features.compute(self.unary_features, picture, parameters),
+        )
         for weight, plane in zip(self.weights, planes, strict=True):
             cv2.scaleAdd(plane, weight, score, score)
-        return Unary(
-            score, features.compute([self.pairwise_feature], picture, parameters)[0], margin
-        )
+        return Unary(score, pairwise[0], margin)
 
     @property
     def takes_parameters(self) -> bool:

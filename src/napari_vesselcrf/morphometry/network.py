@@ -33,21 +33,26 @@ def inside(retina: Retina, region: Region, points: Array) -> Mask:
     return retina.placed(region).contains(points)
 
 
+def _centrelines_in(retina: Retina, region: Region) -> Mask:
+    points = retina.courses.lines.points
+    return retina.once(("centrelines", region), lambda: inside(retina, region, points))
+
+
 def density(retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
     """Vessel area over the area of the visible part of ``region``."""
     patches = retina.graph.patches
-    counted = inside(retina, region, patches.points)
+    counted = retina.once(("patches", region), lambda: inside(retina, region, patches.points))
     if kind:
-        counted &= (retina.courses.segment_kinds == kind)[patches.segments]
+        counted = counted & (retina.courses.segment_kinds == kind)[patches.segments]
     return float(retina.true_share * patches.areas[counted].sum() / visible_area(retina, region))
 
 
 def length_density(retina: Retina, region: Region, kind: VesselClass | None = None) -> float:
     """Centreline length over the area of the visible part of ``region``, in 1/DD."""
     courses = retina.courses
-    counted = inside(retina, region, courses.lines.points)
+    counted = _centrelines_in(retina, region)
     if kind:
-        counted &= (courses.kinds == kind)[courses.lines.owners]
+        counted = counted & (courses.kinds == kind)[courses.lines.owners]
     length = courses.shares[counted].sum()
     return float(length * retina.disc_diameter / visible_area(retina, region))
 
@@ -56,7 +61,7 @@ def mean_calibre(retina: Retina, region: Region, kind: VesselClass | None = None
     """In pixels, weighted by area: the thinnest vessels come and go with the focus."""
     courses = retina.courses
     calibres = courses.widths
-    counted = inside(retina, region, courses.lines.points) & ~np.isnan(calibres)
+    counted = _centrelines_in(retina, region) & ~np.isnan(calibres)
     counted &= courses.of_class(kind)[courses.lines.owners]
     if courses.shares[counted].sum() < SHORTEST_STRETCH * retina.disc_diameter:
         raise NotMeasured("too little vessel could be measured")

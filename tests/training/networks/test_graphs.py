@@ -5,6 +5,7 @@ torch = pytest.importorskip("torch")
 
 from napari_vesselcrf.model import runtime  # noqa: E402
 from napari_vesselcrf.training.networks.graphs import from_onnx, to_onnx  # noqa: E402
+from napari_vesselcrf.training.networks.quantising import quantised  # noqa: E402
 from napari_vesselcrf.training.networks.unet import UNet  # noqa: E402
 
 
@@ -19,3 +20,14 @@ def test_a_network_gives_the_same_logits_as_onnx_and_back(outputs):
     np.testing.assert_allclose(runtime.run(graph, picture[0].numpy(), 4), expected, atol=1e-5)
     again = from_onnx(graph)(picture)[0, :outputs].detach().numpy()
     np.testing.assert_allclose(again, expected, atol=1e-5)
+
+
+def test_a_network_in_8_bits_gives_nearly_the_same_logits_at_any_size():
+    torch.manual_seed(0)
+    pictures = np.random.default_rng(0).uniform(-1, 1, (2, 3, 24, 40)).astype(np.float32)
+    graph = to_onnx(UNet(3, (8, 8, 8), 1), 1)
+    coarse = quantised(graph, [pictures])
+    for picture in (pictures[0], pictures[1, :, :, :16]):
+        expected = runtime.run(graph, picture, 8)
+        error = runtime.run(coarse, picture, 8) - expected
+        assert np.abs(error).max() < 0.03 * np.ptp(expected)

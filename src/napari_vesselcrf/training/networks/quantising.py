@@ -10,6 +10,7 @@ import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 from napari_vesselcrf.core.arrays import Array
+from napari_vesselcrf.training.networks.layout import with_block_copies
 
 
 class _Inputs(CalibrationDataReader):
@@ -34,6 +35,6 @@ def quantised(graph: bytes, batches: Iterable[Array]) -> bytes:
                 activation_type=QuantType.QUInt8,
                 extra_options={"AddQDQPairToWeight": True, "QuantizeBias": False},
             )
-            return path.read_bytes()
+            return with_block_copies(path.read_bytes())
     finally:
         logging.disable(logging.NOTSET)
