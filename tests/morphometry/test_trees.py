@@ -83,6 +83,14 @@ def test_a_branch_whose_fork_is_hidden_is_no_trunk():
     assert trunks(case) == ({("vein", 14)}, 1)
 
 
+@pytest.mark.parametrize(("fork", "widths"), [(1.05, [12, 11]), (1.2, [16])])
+def test_a_hidden_fork_ends_the_stretch_that_is_measured_as_a_seen_one_does(fork, widths):
+    branch = fork + np.array([0.01 + 0.115j, 0.75 + 0.3j])
+    case = drawn_vessels(([0.5, fork], 16, -5), ([fork, 1.95], 12, -5), (branch, 11, -5))
+    found = vc.measure(case).retina.trunks
+    assert [trunk.width for trunk in found] == pytest.approx(widths, rel=0.03)
+
+
 def test_a_thin_stretch_that_runs_round_the_disc_does_not_set_the_width():
     bend = 1.55 * np.exp(1j * np.array([0.1, 0.35, 0.6, 0.85, 1.1]))
     case = drawn_vessels(([0.5, 1.45, bend[0]], 13, -5), (bend, 9, -5))

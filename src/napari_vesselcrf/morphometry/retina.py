@@ -26,9 +26,10 @@ from napari_vesselcrf.morphometry.regions import (
     in_view,
 )
 from napari_vesselcrf.morphometry.stations import Stations
+from napari_vesselcrf.morphometry.stems import find_stems
 from napari_vesselcrf.morphometry.trees import Trees
 from napari_vesselcrf.morphometry.trunks import (
-    COUNTED_AT,
+    FORK_RULES,
     SiteEdit,
     Trunk,
     chosen_stations,
@@ -38,7 +39,6 @@ from napari_vesselcrf.morphometry.zone_c import across_zone_c
 
 NO_DISC = "no optic disc is marked"
 STANDARD_COUNT, TEMPORAL_COUNT = 6, 2
-FORK_DOUBT = 0.1  # DD by which a fork, or the disc's edge, may lie elsewhere in another shot
 TEMPORAL_LEAN = -0.25  # least cosine from the fovea; the arcades leave the disc near upright
 SEEN_AT = 1.0  # DD; a vessel that is in view this far out can be measured
 LEAST_SEEN = 0.9
@@ -187,10 +187,9 @@ class Retina:
     def _trunks(self) -> list[list[Trunk]]:
         traced = (self.graph, self.trees, self.stations)
         sites = dict(filter(None, (chosen_stations(edit, *traced) for edit in self.site_edits)))
-        return [
-            find_trunks(*traced, self.fov, self.disc, sites, COUNTED_AT + shift)
-            for shift in (0, -FORK_DOUBT, FORK_DOUBT)
-        ]
+        disc = self.disc
+        stems = find_stems(self.trees, disc)
+        return [find_trunks(*traced, self.fov, disc, sites, stems, rule) for rule in FORK_RULES]
 
     @cached_property
     def _known(self) -> dict[Hashable, Any]:

@@ -1,7 +1,8 @@
 """The vessels that cross zone B, each counted once, with their widths there."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +14,30 @@ from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import ZONE_B, in_view, radii
 from napari_vesselcrf.morphometry.stations import CLOSELY_MEASURED, Stations, typical_width
+from napari_vesselcrf.morphometry.stems import Stem
 from napari_vesselcrf.morphometry.trees import Trees, Vessel, segment_at
 
 # Radii and lengths are in disc diameters.
-COUNTED_AT = 1.15  # a vessel that forks sooner is counted as its branches
 SHORTEST = 0.15  # radially
-MAJOR_BRANCH = 0.6  # of its parent's width
 ENOUGH_STATIONS = 4
 BESIDE = 0.3  # how far outside the zone a vessel is measured too
 OVERLAP = 1.5  # stations that share their pixels
 MOST_SIDEWAYS = 0.85  # sine of the angle from straight outward
-STEM_REACH = 0.22  # from a loose end, within which a vessel of its class is its stem
+# From a loose start, within which it is taken for a branch, and the fork's place is known too.
+STEM_REACH, FORK_REACH = 0.22, 0.14
 HEADING_RADIUS = 2.2
 SITE_SLACK = 0.12
+
+
+class ForkRule(NamedTuple):
+    """How forks are judged."""
+
+    counted_at: float  # a vessel that forks sooner is counted as its branches
+    major: float  # a branch of this share of a vessel's width ends the stretch that is measured
+
+
+# The usual rule, and two that allow for a fork, or the disc, looking otherwise in another shot.
+FORK_RULES = (ForkRule(1.15, 0.6), ForkRule(1.05, 0.5), ForkRule(1.25, 0.7))
 
 
 class SiteEdit(Frozen):
@@ -58,13 +70,14 @@ def find_trunks(
     fov: Mask,
     disc: Disc,
     sites: Mapping[int, Array],
-    counted_at: float = COUNTED_AT,
+    stems: Mapping[int, Stem],
+    rule: ForkRule,
 ) -> list[Trunk]:
-    """Every artery and vein that crosses the circle ``counted_at``, the widest first.
+    """Every artery and vein that crosses the circle of ``rule``, the widest first.
 
     ``sites`` has the stations that a person chose for some of the vessels.
     """
-    reach, trunks = trees.reach, []
+    (counted_at, major), reach, trunks = rule, trees.reach, []
     for index in np.flatnonzero(trees.nearest <= ZONE_B.outer).tolist():
         vessel = trees.vessels[index]
         if vessel.kind == "excluded" or not _is_counted(
@@ -72,19 +85,13 @@ def find_trunks(
         ):
             continue
         # A hidden fork may lie anywhere, so its branch counts when forks are judged early.
-        starts_late = reach[index].min() > counted_at >= COUNTED_AT
-        if starts_late and _has_a_stem(vessel, trees, disc):
+        starts_late = reach[index].min() > counted_at >= FORK_RULES[0].counted_at
+        if starts_late and index in stems and stems[index].gap < STEM_REACH:
             continue
         mask_width = _mask_width(graph, vessel, reach[index])
-        forks = [
-            float(reach[child][0])
-            for child in trees.children[index]
-            if np.ptp(reach[child]) > SHORTEST
-            and graph.segments[trees.vessels[child].segments[0]].mask_width
-            > MAJOR_BRANCH * mask_width
-        ]
-        low = max((fork for fork in forks if fork <= counted_at), default=0)
-        high = min((fork for fork in forks if fork > counted_at), default=np.inf)
+        hidden = (i for i, stem in stems.items() if stem.vessel == index and stem.gap < FORK_REACH)
+        branches = (*trees.children[index], *hidden)
+        low, high = _stretch_between_forks(graph, trees, branches, major * mask_width, counted_at)
         own = (
             sites[index]
             if index in sites
@@ -147,15 +154,19 @@ def _is_counted(vessel: Vessel, reach: Array, fov: Mask, disc: Disc, counted_at:
     return bool(reach[-1] > least and np.ptp(reach) > SHORTEST)
 
 
-def _has_a_stem(vessel: Vessel, trees: Trees, disc: Disc) -> bool:
-    """Whether a vessel that starts in the zone is a branch, whose fork another vessel hides."""
-    inner = (
-        (trees.vessels[i], trees.reach[i]) for i in np.flatnonzero(trees.nearest < ZONE_B.inner)
-    )
-    return any(
-        np.linalg.norm(other.points - vessel.points[0], axis=1).min() < STEM_REACH * disc.diameter
-        for other, reach in inner
-        if other.kind == vessel.kind and reach.max() > ZONE_B.inner
+def _stretch_between_forks(
+    graph: Graph, trees: Trees, branches: Iterable[int], least_width: float, counted_at: float
+) -> tuple[float, float]:
+    """The radii of the major forks on either side of the circle ``counted_at``."""
+    forks = [
+        float(trees.reach[branch][0])
+        for branch in branches
+        if np.ptp(trees.reach[branch]) > SHORTEST
+        and graph.segments[trees.vessels[branch].segments[0]].mask_width > least_width
+    ]
+    return (
+        max((fork for fork in forks if fork <= counted_at), default=0),
+        min((fork for fork in forks if fork > counted_at), default=np.inf),
     )
 
 
