@@ -65,6 +65,7 @@ def outline_disc(probability: Plane, field: Mask, level: float) -> tuple[Oval | 
     points = outline[erode(field, 3)[outline[:, 1], outline[:, 0]]].astype(np.float32)
     if len(points) < 12:
         return None, 0.0
+    cv2.setRNGSeed(0)  # OpenCV 4 shakes the points of an outline that fits too well
     fit = cv2.fitEllipseDirect if len(points) > WHOLE * len(outline) else _fit_circle
     (x, y), axes, angle = fit(points)
     axes = np.add(axes, 1)  # the outline runs through the centres of the outermost pixels
