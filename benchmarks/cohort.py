@@ -27,7 +27,7 @@ def make_inputs(folder: Path, count: int) -> None:
             / f"é {number // 3}{rng.choice(['.JPG', '.png', '.tif', '.bmp'])}"
         )
         path.parent.mkdir(parents=True, exist_ok=True)
-        left, top = rng.integers(20, 50), rng.integers(190, 220)
+        left, top = rng.integers((20, 190), (50, 220)).tolist()
         fundus.crop((left, top, left + 220, top + 220)).save(path)
         if number % 20 == 7:
             path.write_bytes(path.read_bytes()[: rng.integers(2) * 900])
