@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from napari_vesselcrf.anatomy.aperture import Aperture, check_one_round_field, find_aperture
 from napari_vesselcrf.anatomy.page import photograph_window
-from napari_vesselcrf.core.arrays import Array, Mask, Rgb, Shape, Window, disk, window_around
+from napari_vesselcrf.core.arrays import Array, Mask, Rgb, Shape, Window, disk, hull, window_around
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.io.pixels import MIN_SIDE, as_mask
@@ -111,7 +111,7 @@ def _outline(small: Rgb) -> _Outline | None:
     field = _largest_region(rough.view(bool) & (difference > 0.36 * nearby))
     if field is None:
         return None
-    field = cv2.fillConvexPoly(field * 0, _hull(_without_notch(field)), (1,))
+    field = cv2.fillConvexPoly(field * 0, hull(_without_notch(field)), (1,))
     step = cv2.morphologyEx(difference, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) / bright
     edge = _sharp_edge(field, step)
     aperture = find_aperture(edge)
@@ -120,14 +120,9 @@ def _outline(small: Rgb) -> _Outline | None:
     every_field = cv2.morphologyEx(
         (lit & (difference > 0.36 * nearby)).view(np.uint8), cv2.MORPH_OPEN, disk(2)
     )
-    corners = _hull(whole)[:, 0].astype(float)
+    corners = hull(whole)[:, 0].astype(float)
     is_round = aperture and aperture.reach(corners).max() < 1.1
     return _Outline(corners, _sharp_edge(every_field, step), bool(is_round))
-
-
-def _hull(region: Array) -> Array:
-    contours, _ = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.convexHull(np.concatenate(contours))
 
 
 def _sharp_edge(regions: Array, step: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from napari_vesselcrf.anatomy.glance import FEWEST_VESSELS, Glance
 from napari_vesselcrf.anatomy.landmarks import PLAIN_DISC
 from napari_vesselcrf.anatomy.measurements import Measurements
-from napari_vesselcrf.core.arrays import Mask
+from napari_vesselcrf.core.arrays import Mask, hull
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.model.roles import GuideModel
 
@@ -59,8 +59,7 @@ def check_fundus(glance: Glance, measurements: Measurements, guide: GuideModel) 
 
 def _is_an_aperture(field: Mask) -> bool:
     """Whether the field is a circle, which the picture's frame may cut."""
-    outlines, _ = cv2.findContours(field.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    centre, radius = cv2.minEnclosingCircle(np.concatenate(outlines))
+    centre, radius = cv2.minEnclosingCircle(hull(field))
     circle = cv2.ellipse(
         np.zeros(field.shape, np.uint8), (centre, [2 * radius] * 2, 0), 1, cv2.FILLED
     )

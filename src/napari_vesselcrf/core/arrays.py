@@ -47,6 +47,12 @@ def bounding_window(mask: Mask) -> Window:
     return slice(top, top + height), slice(left, left + width)
 
 
+def hull(mask: Array) -> Array:
+    """The (x, y) corners of a bool or uint8 mask's convex hull, as OpenCV takes them."""
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.convexHull(np.concatenate(contours))
+
+
 def window_around(low: Array, high: Array, shape: Shape) -> Window:
     """The pixels from corner ``low`` to corner ``high`` (row, column), cut to ``shape``."""
     top, left = np.clip(np.floor(low), 0, shape[:2]).astype(int).tolist()

@@ -37,10 +37,9 @@ def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> lis
 
     ``function`` must not call this again: it would wait for the threads that it occupies.
     """
-    # Python's pools take no more work once it is exiting, but a queued save must still finish.
-    if (count := thread_count()) == 1 or not main_thread().is_alive():
+    if _must_be_serial():
         return list(map(function, items))
-    return list(_pool(count, os.getpid()).map(function, items))
+    return list(_pool(thread_count(), os.getpid()).map(function, items))
 
 
 def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
@@ -49,7 +48,7 @@ def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[I
     Either may call ``in_threads``, so one thread past the budget may be busy. ``second`` runs in
     the caller's thread.
     """
-    if thread_count() == 1 or not main_thread().is_alive():
+    if _must_be_serial():
         return first(), second()
     with ThreadPoolExecutor(1) as helper:
         early = helper.submit(first)
@@ -58,6 +57,11 @@ def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[I
         finally:
             early.result()  # its error comes first, as it would with one thread
     return early.result(), late
+
+
+def _must_be_serial() -> bool:
+    # Python's pools take no more work once it is exiting, but a queued save must still finish.
+    return thread_count() == 1 or not main_thread().is_alive()
 
 
 @cache
