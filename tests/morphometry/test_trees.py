@@ -83,6 +83,12 @@ def test_a_branch_whose_fork_is_hidden_is_no_trunk():
     assert trunks(case) == ({("vein", 14)}, 1)
 
 
+@pytest.mark.parametrize(("start", "widths"), [(1.3, [14, 10]), (1.43, [14])])
+def test_a_loose_vessel_counts_unless_it_barely_enters_the_zone(start, widths):
+    case = drawn_vessels(([0.5, 1.9], 14, -5), ([start * 1j, 1.95j], 10, -5))
+    assert [round(trunk.width) for trunk in vc.measure(case).retina.trunks] == widths
+
+
 @pytest.mark.parametrize(("fork", "widths"), [(1.05, [12, 11]), (1.2, [16])])
 def test_a_hidden_fork_ends_the_stretch_that_is_measured_as_a_seen_one_does(fork, widths):
     branch = fork + np.array([0.01 + 0.115j, 0.75 + 0.3j])

@@ -19,6 +19,7 @@ from napari_vesselcrf.morphometry.trees import Trees, Vessel, segment_at
 
 # Radii and lengths are in disc diameters.
 SHORTEST = 0.15  # radially
+LATEST_START = 1.4  # a vessel that comes no nearer is a branch, though its fork was not found
 ENOUGH_STATIONS = 4
 BESIDE = 0.3  # how far outside the zone a vessel is measured too
 OVERLAP = 1.5  # stations that share their pixels
@@ -78,7 +79,7 @@ def find_trunks(
     ``sites`` has the stations that a person chose for some of the vessels.
     """
     (counted_at, major), reach, trunks = rule, trees.reach, []
-    for index in np.flatnonzero(trees.nearest <= ZONE_B.outer).tolist():
+    for index in np.flatnonzero(trees.nearest <= LATEST_START).tolist():
         vessel = trees.vessels[index]
         if vessel.kind == "excluded" or not _is_counted(
             vessel, reach[index], fov, disc, counted_at
