@@ -1,7 +1,7 @@
 """From a photograph to its vessels: the stages in order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from napari_vesselcrf.anatomy.fundus import check_fundus
 from napari_vesselcrf.anatomy.glance import Glance
 from napari_vesselcrf.anatomy.gradability import Grade, grade
 from napari_vesselcrf.anatomy.measurements import Measurements, check_disc
-from napari_vesselcrf.anatomy.proposal import propose
+from napari_vesselcrf.anatomy.proposal import propose_disc, with_calibre
 from napari_vesselcrf.core.arrays import Mask, Plane, Rgb, sigmoid
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.parameters import Parameters
@@ -74,23 +74,24 @@ def segment(
         For bad input, with a sentence that names the cause.
     """
     models, image = load_models(model), as_rgb(image)
-    fov, measurements = find_structure(image, models, disc_diameter, calibre, fov, progress)
-    return segment_measured(image, fov, measurements, models, parameters, engine, progress)
-
-
-def find_structure(
-    image: Rgb,
-    models: Models,
-    disc_diameter: float | None = None,
-    calibre: float | None = None,
-    fov: ArrayLike | None = None,
-    progress: Progress = unwatched,
-) -> tuple[Mask, Measurements]:
-    """The field of view and the measurements; whatever is given wins."""
     progress("Finding the field of view", 0.0)
     field = find_fov(image) if fov is None else checked_fov(fov, image.shape)
     progress("Measuring", 0.1)
-    return field, propose(image, field, models, disc_diameter, calibre)
+    scaled = propose_disc(image, field, models, disc_diameter, calibre)
+
+    def measured() -> Measurements:
+        return with_calibre(image, field, models, scaled)
+
+    def segmented(measurements: Measurements) -> Segmentation:
+        return segment_measured(image, field, measurements, models, parameters, engine, progress)
+
+    if models.vessels.takes_parameters or scaled.disc_source == "estimated":
+        return segmented(measured())
+    # A network needs only the scale, so it does not wait for the calibre.
+    measurements, result = together(measured, lambda: segmented(scaled))
+    return replace(
+        result, measurements=measurements, parameters=parameters or estimate(models, measurements)
+    )
 
 
 def segment_measured(

@@ -33,7 +33,8 @@ class Glance:
         view = View.of_field(image, fov, working_disc / diameter)
         unary, inner = guide.unary(view), erode(view.fov, RIM)
         inner = inner if inner.any() else view.fov | True
-        return cls(view, view.frame.image(image), inner, unary.score - unary.margin)
+        pixels = view.frame.image(image) if view.is_stretched else view.image
+        return cls(view, pixels, inner, unary.score - unary.margin)
 
     @cached_property
     def colours(self) -> Array:

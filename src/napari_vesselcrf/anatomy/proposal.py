@@ -1,5 +1,6 @@
 """Propose whichever structural measurements the user has not made."""
 
+import math
 from statistics import fmean
 
 import cv2
@@ -40,6 +41,15 @@ def propose(
     calibre: float | None = None,
 ) -> Measurements:
     """Given lengths win. Without a disc in view, the scale comes from the vessels and the field."""
+    return with_calibre(
+        image, fov, models, propose_disc(image, fov, models, disc_diameter, calibre)
+    )
+
+
+def propose_disc(
+    image: Rgb, fov: Mask, models: Models, disc_diameter: float | None, calibre: float | None
+) -> Measurements:
+    """The first half of ``propose``. ``with_calibre`` changes only an estimated diameter."""
     field = fov_width(fov)
     if calibre is not None:
         check_length(calibre, "calibre")
@@ -48,40 +58,48 @@ def propose(
         check_disc(disc_diameter, field)
     landmarks = find_landmarks(image, fov, models.anatomy)
     disc = landmarks.sure_disc
-    centre = disc.centre if disc else None
-    disc_source: Source = "given" if disc_diameter else "proposed" if centre else "estimated"
+    disc_source: Source = "given" if disc_diameter else "proposed" if disc else "estimated"
     diameter = disc_diameter or (disc.diameter if disc else field * DISC_PER_FIELD)
-
-    lines = () if calibre else _calibre_lines(image, fov, models.guide, centre, diameter)
-    calibre_source: Source = "given" if calibre else "proposed" if lines else "estimated"
-    width = calibre or (fmean(map(length, lines)) if lines else diameter / DISC_PER_CALIBRE)
-    note = ""
-    if disc_source == "estimated":
-        # The vessels and the field each tell the scale only roughly, and err independently.
-        diameter = max(float(np.sqrt(diameter * width * DISC_PER_CALIBRE)), field / 14)
-        seen = (
-            "The optic disc is doubtful"
-            if landmarks.confidence > DOUBTFUL
-            else "No optic disc is in view"
-        )
-        note = f"{seen}, so the scale comes from the vessels and the field."
-    if calibre:
+    seen = (
+        "The optic disc is doubtful"
+        if landmarks.confidence > DOUBTFUL
+        else "No optic disc is in view"
+    )
+    note = f"{seen}, so the scale comes from the vessels and the field."
+    if calibre and disc_source != "estimated":
         check_pair(diameter, calibre)
     return Measurements(
         disc_diameter=diameter,
         disc_source=disc_source,
-        disc_centre=centre,
-        calibre=width,
-        calibre_source=calibre_source,
-        calibre_lines=lines,
+        disc_centre=disc.centre if disc else None,
+        calibre=calibre or diameter / DISC_PER_CALIBRE,
+        calibre_source="given" if calibre else "estimated",
         fovea=landmarks.fovea,
         side=landmarks.side,
         seen_disc=disc,
         doubtful_disc=landmarks.disc if DOUBTFUL < landmarks.confidence < SURE else None,
         disc_confidence=landmarks.confidence,
         two_discs=landmarks.has_twin,
-        note=note,
+        note=note if disc_source == "estimated" else "",
     )
+
+
+def with_calibre(image: Rgb, fov: Mask, models: Models, measured: Measurements) -> Measurements:
+    """The second half of ``propose``: the calibre, and with it the scale if no disc gives one."""
+    diameter, is_given = measured.disc_diameter, measured.calibre_source == "given"
+    if not is_given and (
+        lines := _calibre_lines(image, fov, models.guide, measured.disc_centre, diameter)
+    ):
+        found = {"calibre": fmean(map(length, lines)), "calibre_lines": lines}
+        measured = measured.model_copy(update=found | {"calibre_source": "proposed"})
+    if measured.disc_source != "estimated":
+        return measured
+    # The vessels and the field each tell the scale only roughly, and err independently.
+    diameter = math.sqrt(diameter * measured.calibre * DISC_PER_CALIBRE)
+    diameter = max(diameter, fov_width(fov) / 14)
+    if is_given:
+        check_pair(diameter, measured.calibre)
+    return measured.model_copy(update={"disc_diameter": diameter})
 
 
 def _calibre_lines(

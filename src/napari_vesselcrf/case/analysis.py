@@ -19,7 +19,8 @@ from napari_vesselcrf.model.view import View
 from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.pipeline import (
     Progress,
-    find_structure,
+    Segmentation,
+    segment,
     segment_measured,
     unwatched,
     working_view,
@@ -55,21 +56,32 @@ def analyse(
     if isinstance(source, str | os.PathLike):
         source = open_photograph(source)
     photograph = source if isinstance(source, Photograph) else Photograph.of_array(source)
-    field, measurements = find_structure(
-        photograph.pixels, models, disc_diameter, calibre, fov, progress
+    result = segment(
+        photograph.pixels,
+        model=models,
+        disc_diameter=disc_diameter,
+        calibre=calibre,
+        fov=fov,
+        parameters=parameters,
+        engine=engine,
+        progress=progress,
     )
-    case = Case(photograph, field, Record(measurements=measurements, overrides=parameters))
-    return segmented(case.with_scale(microns_per_pixel), models, engine, progress)
+    record = Record(measurements=result.measurements, overrides=parameters)
+    case = Case(photograph, result.fov, record).with_scale(microns_per_pixel)
+    return _with_result(case, result, models)
 
 
 def segmented(
     case: Case, models: Models, engine: Engine = "builtin", progress: Progress = unwatched
 ) -> Case:
     """The case with a new mask, made from its present field and measurements."""
+    inputs = (case.photograph.pixels, case.fov, case.record.measurements)
+    result = segment_measured(*inputs, models, case.record.overrides, engine, progress)
+    return _with_result(case, result, models)
+
+
+def _with_result(case: Case, result: Segmentation, models: Models) -> Case:
     record, measured = case.record, case.record.measurements
-    result = segment_measured(
-        case.photograph.pixels, case.fov, measured, models, record.overrides, engine, progress
-    )
     made_from = Provenance(
         models=models.identities,
         disc_diameter=measured.disc_diameter,

@@ -35,11 +35,14 @@ def limit_threads(count: int) -> None:
 def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """Map ``function`` over ``items`` within the budget.
 
-    ``function`` must not call this again: it would wait for the threads that it occupies.
+    The caller does whatever no helper has begun: waking a thread can take as long as a small job.
     """
     if _must_be_serial():
         return list(map(function, items))
-    return list(_pool(thread_count(), os.getpid()).map(function, items))
+    helpers = _pool(thread_count() - 1, os.getpid())
+    jobs = [(item, helpers.submit(function, item) if i else None) for i, item in enumerate(items)]
+    own = {i: function(item) for i, (item, job) in enumerate(jobs) if not job or job.cancel()}
+    return [job.result() if job and i not in own else own[i] for i, (_, job) in enumerate(jobs)]
 
 
 def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:

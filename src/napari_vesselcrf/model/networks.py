@@ -69,9 +69,7 @@ class VesselNetwork(Network):
         """Score each pixel; a network has no use for ``parameters``."""
         contrast = self.inputs(view)
         # The network takes the rim for a vessel where the field touches the edge of its input.
-        border, (height, width) = self.border, view.fov.shape
-        framed = np.pad(contrast, [(0, 0), (border, border), (border, border)])
-        score = self.run(framed)[0, border : border + height, border : border + width]
+        score = runtime.run(self.graph, contrast, self.stride, self.border)[0]
         ridges = cv2.morphologyEx(np.minimum(score, 0), cv2.MORPH_TOPHAT, disk(2))
         margin = self.pixel_gain * view.coarseness
         return Unary(score + self.ridge_gain * ridges + (self.bias + margin), -contrast[1], margin)

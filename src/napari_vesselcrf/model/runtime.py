@@ -41,9 +41,13 @@ def description(graph: bytes) -> str:
     return _session(graph, thread_count()).get_modelmeta().custom_metadata_map.get("vesselcrf", "")
 
 
-def run(graph: bytes, channels: Array, stride: int) -> Array:
-    """Logits (outputs, height, width) for (inputs, height, width), padded to ``stride`` inside."""
+def run(graph: bytes, channels: Array, stride: int, border: int = 0) -> Array:
+    """Logits (outputs, height, width) for (inputs, height, width).
+
+    The network sees ``border`` empty pixels all round, and more to fill its ``stride``.
+    """
     _, height, width = channels.shape
-    padded = np.pad(channels, [(0, 0), (0, -height % stride), (0, -width % stride)])
+    margins = [(border, border + -(side + 2 * border) % stride) for side in (height, width)]
+    padded = np.pad(channels, [(0, 0), *margins])
     logits = _session(graph, thread_count()).run(None, {"image": padded[None]})[0]
-    return logits[0, :, :height, :width]
+    return logits[0, :, border : border + height, border : border + width]

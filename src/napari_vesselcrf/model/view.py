@@ -29,6 +29,7 @@ class View:
     frame: Frame
     image: Rgb
     fov: Mask
+    is_stretched: bool = False
 
     @classmethod
     def of(cls, image: Rgb, fov: Mask, frame: Frame) -> Self:
@@ -37,9 +38,9 @@ class View:
         inside = image[::step, ::step][fov[::step, ::step]]
         peak = float(np.percentile(inside, 99.5)) if inside.size else 0
         pixels = image[frame.window]
-        if 0 < peak < DARK_PEAK:
+        if is_dark := 0 < peak < DARK_PEAK:
             pixels = cv2.convertScaleAbs(pixels, alpha=STRETCHED_PEAK / peak)
-        return cls(frame, resize(pixels, frame.shape), frame.mask(fov))
+        return cls(frame, resize(pixels, frame.shape), frame.mask(fov), is_dark)
 
     @property
     def coarseness(self) -> float:
