@@ -40,7 +40,7 @@ class Evidence:
         ties = [tie for tie in sorted(ties, key=lambda tie: -tie[2]) if trees.merge(*tie[:2])]
         first, second, strength = np.reshape(ties, (-1, 3)).T
         return cls(
-            np.array([segment.artery_scores.mean() for segment in graph.segments], float),
+            graph.artery_scores,
             np.array([s.length / s.disc_diameter for s in graph.segments]) / INDEPENDENT_LENGTH,
             np.append(first, second).astype(int),
             np.append(second, first).astype(int),

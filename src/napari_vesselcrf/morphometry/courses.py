@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.bundle import Bundle
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
-from napari_vesselcrf.morphometry.regions import DISC_RADIUS, radii
+from napari_vesselcrf.morphometry.regions import DISC_RADIUS
 from napari_vesselcrf.morphometry.stations import Stations
 from napari_vesselcrf.morphometry.tortuosity import tortuosities
 from napari_vesselcrf.morphometry.trees import Trees
@@ -26,12 +25,11 @@ class Courses:
     stations: Stations
     trees: Trees
     disc_diameter: float
-    disc: Disc | None
 
-    @cached_property
+    @property
     def lines(self) -> Bundle:
         """One curve for each vessel, from the disc outward."""
-        return Bundle.of([vessel.points for vessel in self.trees.vessels])
+        return self.trees.lines
 
     @cached_property
     def kinds(self) -> Array:
@@ -88,11 +86,10 @@ class Courses:
         shares[np.array([lines.firsts, lines.lasts])] += np.maximum(0, summed - lines.lengths) / 2
         return shares
 
-    @cached_property
+    @property
     def radii(self) -> Array:
         """Each point's distance from the disc's centre in DD; with no disc, infinite."""
-        points = self.lines.points
-        return radii(points, self.disc) if self.disc else np.full(len(points), np.inf)
+        return self.trees.radii
 
     @cached_property
     def smooth(self) -> tuple[Bundle, Array]:

@@ -44,6 +44,12 @@ class Graph:
         """Of each segment."""
         return np.array([segment.mask_width for segment in self.segments])
 
+    @cached_property
+    def artery_scores(self) -> Array:
+        """The mean along each segment."""
+        scores = np.concatenate([np.empty(0), *(s.artery_scores for s in self.segments)])
+        return self.lines.sums(scores) / self.lines.counts
+
 
 def build_graph(
     vessels: Mask,
@@ -79,5 +85,5 @@ def build_graph(
         lines.split(arteries.at(lines.points)),
     )
     segments = [Segment(*row, disc_diameter) for row in zip(*columns, strict=True)]
-    links, forks = find_ties(segments, vessels, disc)
+    links, forks = find_ties(segments, lines, vessels, disc)
     return Graph(segments, links, forks, lines, skeleton, frame, patches, thinning)

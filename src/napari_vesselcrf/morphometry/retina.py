@@ -133,7 +133,7 @@ class Retina:
     @cached_property
     def courses(self) -> Courses:
         """All the whole vessels, point by point."""
-        return Courses(self.graph, self.stations, self.trees, self.disc_diameter, self.marked_disc)
+        return Courses(self.graph, self.stations, self.trees, self.disc_diameter)
 
     @cached_property
     def forks(self) -> Forks:

@@ -64,9 +64,7 @@ def measure_stations(
     owners = graph.lines.owners[places]
     rough = graph.mask_widths[owners]
     profiles = Profiles.along(green, points, normals, rough, MARGIN * diameter, vessels)
-    scores = np.concatenate([segment.artery_scores for segment in graph.segments])
-    scores = graph.lines.sums(scores) / graph.lines.counts
-    profiles = replace(profiles, artery=sigmoid(scores[owners]))
+    profiles = replace(profiles, artery=sigmoid(graph.artery_scores[owners]))
     reach = profiles.normals * profiles.positions[:, -1:]
     whole = in_view(profiles.centres + reach, fov) & in_view(profiles.centres - reach, fov)
     places, profiles, near_disc = places[whole], profiles[whole], near_disc[whole]

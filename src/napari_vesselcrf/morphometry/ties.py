@@ -53,10 +53,10 @@ class _Ends:
 
 
 def find_ties(
-    segments: Sequence[Segment], vessels: Mask, disc: Disc | None
+    segments: Sequence[Segment], lines: Bundle, vessels: Mask, disc: Disc | None
 ) -> tuple[list[Link], list[Fork]]:
     """Pair the ends that continue one another best; those left over may be branches."""
-    diameter, ends = segments[0].disc_diameter, _ends(segments)
+    diameter, ends = segments[0].disc_diameter, _ends(segments, lines)
     free = np.ones(len(ends.place), bool)
     if disc:
         free = np.abs(ends.place - complex(*disc.centre) / diameter) > TANGLED
@@ -72,22 +72,20 @@ def find_ties(
             free[[first, second]] = False
             one, other = far_end[first], far_end[second]
             far_end[one], far_end[other] = other, one
-    return links, _forks(segments, ends, np.flatnonzero(free))
+    return links, _forks(lines, diameter, ends, np.flatnonzero(free))
 
 
-def _ends(segments: Sequence[Segment]) -> _Ends:
-    tips, inner, leans = [], [], []
-    for segment in segments:
-        for step in (1, -1):
-            points = segment.points[::step][: HEADING_POINTS + 1]
-            tips.append(points[0])
-            inner.append(points[-1])
-            leans.append(segment.artery_scores[::step][:EVIDENCE_POINTS].mean())
+def _ends(segments: Sequence[Segment], lines: Bundle) -> _Ends:
+    tips = np.column_stack([lines.firsts, lines.lasts]).ravel()
+    inward, counts = np.tile([1, -1], len(lines)), np.repeat(lines.counts, 2)
     diameter = segments[0].disc_diameter
-    place = np.array(tips) @ [1, 1j] / diameter
-    heading = np.exp(1j * np.angle(place - np.array(inner) @ [1, 1j] / diameter))
+    place = lines.plane[tips] / diameter
+    inner = lines.plane[tips + inward * np.minimum(HEADING_POINTS, counts - 1)] / diameter
     width = np.repeat([segment.mask_width for segment in segments], 2) / diameter
-    return _Ends(place, heading, width, np.tanh(np.array(leans) / 2))
+    totals = np.concatenate([[0.0], *(segment.artery_scores for segment in segments)]).cumsum()
+    edges, spans = tips + (inward < 0), inward * np.minimum(EVIDENCE_POINTS, counts)
+    scores = (totals[edges + spans] - totals[edges]) / spans
+    return _Ends(place, np.exp(1j * np.angle(place - inner)), width, np.tanh(scores / 2))
 
 
 def _link_scores(ends: _Ends, pairs: Array, vessels: Mask, diameter: float) -> Array:
@@ -111,9 +109,8 @@ def _link_scores(ends: _Ends, pairs: Array, vessels: Mask, diameter: float) -> A
     return scores
 
 
-def _forks(segments: Sequence[Segment], ends: _Ends, loose: Array) -> list[Fork]:
-    lines = Bundle.of([segment.points for segment in segments])
-    owners, starts, points = lines.owners, lines.firsts, lines.points / segments[0].disc_diameter
+def _forks(lines: Bundle, diameter: float, ends: _Ends, loose: Array) -> list[Fork]:
+    owners, starts, points = lines.owners, lines.firsts, lines.points / diameter
     ahead = ends.place[loose] + ends.heading[loose] * (ends.width[loose] + BRANCH_GAP / 2)
     distances, nearest = KDTree(points).query(_xy(ahead), k=range(1, min(24, len(points)) + 1))
     stems = owners[nearest]

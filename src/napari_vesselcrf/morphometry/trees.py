@@ -11,6 +11,7 @@ from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.beliefs import Evidence
+from napari_vesselcrf.morphometry.bundle import Bundle
 from napari_vesselcrf.morphometry.chains import Chain, Layout
 from napari_vesselcrf.morphometry.classes import ClassEdit, VesselClass
 from napari_vesselcrf.morphometry.graph import Graph
@@ -104,15 +105,25 @@ class Trees:
         ]
 
     @cached_property
+    def lines(self) -> Bundle:
+        """One curve for each vessel, from the disc outward."""
+        return Bundle.of([vessel.points for vessel in self.vessels])
+
+    @cached_property
+    def radii(self) -> Array:
+        """The distance of each point of ``lines`` from the disc's centre in DD, or infinite."""
+        points, disc = self.lines.points, self.layout.disc
+        return radii(points, disc) if disc else np.full(len(points), np.inf)
+
+    @cached_property
     def reach(self) -> list[Array]:
-        """For each vessel, each point's distance from the disc's centre, in disc diameters."""
-        assert self.layout.disc is not None
-        return [radii(vessel.points, self.layout.disc) for vessel in self.vessels]
+        """Each vessel's ``radii``."""
+        return self.lines.split(self.radii)
 
     @cached_property
     def nearest(self) -> Array:
         """The least of each ``reach``."""
-        return np.array([reach.min() for reach in self.reach])
+        return np.minimum.reduceat(self.radii, self.lines.firsts)
 
     def probability_along(self, index: int, stretch: Mask) -> float:
         """That the class is right at these points of a vessel, which may be wrongly joined."""

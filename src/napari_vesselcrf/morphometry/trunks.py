@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -175,7 +176,7 @@ def _mask_width(graph: Graph, vessel: Vessel, reach: Array) -> float:
     segments = [graph.segments[index] for index in vessel.segments]
     widths = np.repeat([s.mask_width for s in segments], [len(s.points) for s in segments])
     distance = np.abs(reach - (ZONE_B.inner + ZONE_B.outer) / 2)
-    return float(np.median(widths[distance < distance.min() + 0.25]))
+    return median(widths[distance < distance.min() + 0.25].tolist())
 
 
 def _in_or_beside_zone(
@@ -199,5 +200,5 @@ def _error(widths: Array, errors: Array) -> float:
     """The standard error of the typical width; a guess, for a vessel with only its mask."""
     if not len(widths):
         return 0.25
-    scatter = np.mean(np.abs(np.log(widths / np.median(widths)))) * 1.25
-    return float(np.hypot(scatter, np.median(errors)) / np.sqrt(1 + len(widths) / OVERLAP))
+    scatter = np.abs(np.log(widths / median(widths.tolist()))).mean() * 1.25
+    return float(np.hypot(scatter, median(errors.tolist())) / np.sqrt(1 + len(widths) / OVERLAP))
