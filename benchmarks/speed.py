@@ -6,6 +6,7 @@ The parts are library, command, panel, train, memory and growth; the default is 
 One frangi is the time of skimage's frangi filter on the HRF photograph, in the same run.
 """
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -110,6 +111,8 @@ def process(*words: object) -> tuple[float, str]:
 
 
 def command(path: Path, scratch: Path, report: Report) -> None:
+    # As pip does on installing; a checkout may be forbidden to keep its bytecode.
+    compileall.compile_dir(Path(vc.__file__).parent, quiet=1)
     report("--help", *process("--help"))
     for model in ("network", "paper"):
         report(

@@ -25,7 +25,9 @@ def test_the_disc_and_three_calibres_are_proposed(result):
 
 
 def test_the_two_models_agree(fundus, result):
-    assert f1_score(vc.segment(fundus, model="paper").vessels, result.vessels) > 0.72
+    paper = vc.segment(fundus, model="paper")
+    assert f1_score(paper.vessels, result.vessels) > 0.72
+    assert (paper.measurements, paper.parameters) == (result.measurements, result.parameters)
 
 
 def test_given_measurements_and_field_win(fundus, result):

@@ -25,3 +25,16 @@ def test_two_jobs_together_give_their_results_or_the_first_ones_error(monkeypatc
     assert (len(set(names)), names[1]) == (count, threading.get_ident())
     with pytest.raises(KeyError):
         threads.together(lambda: {}[0], lambda: 1 / 0)
+
+
+def test_the_caller_shares_the_work_and_the_results_keep_their_order(monkeypatch):
+    monkeypatch.setattr(threads, "_limit", 2)
+    meeting = threading.Barrier(2, timeout=10)
+
+    def work(number):
+        meeting.wait()
+        return threads.in_threads(abs, [-number, -9]), threading.get_ident()
+
+    results, names = zip(*threads.in_threads(work, range(4)), strict=True)
+    assert results == ([0, 9], [1, 9], [2, 9], [3, 9])
+    assert names.count(threading.get_ident()) == 2
