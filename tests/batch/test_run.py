@@ -172,3 +172,7 @@ def test_a_name_or_a_scale_that_may_be_a_slip_is_refused(fundus_file, tmp_path, 
         )
     with pytest.raises(vc.VesselError, match="implausible"):
         vc.analyse(fundus_file, microns_per_pixel=0.018)
+    stages = []
+    with pytest.raises(vc.VesselError, match="positive number"):
+        vc.analyse(fundus_file, microns_per_pixel=-1, progress=lambda *stage: stages.append(stage))
+    assert not stages

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.record import IMPORTED, Provenance, Record
+from napari_vesselcrf.case.scale import check_scale
 from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.parameters import Parameters
@@ -52,6 +53,7 @@ def analyse(
     VesselError
         For bad input, with a sentence that names the cause.
     """
+    check_scale(microns_per_pixel)
     models = load_models(model)
     if isinstance(source, str | os.PathLike):
         source = open_photograph(source)

@@ -117,8 +117,7 @@ class Case:
 
     def with_scale(self, microns_per_pixel: float | None) -> Self:
         """With a given scale, or None for the automatic one."""
-        if microns_per_pixel is not None:
-            check_scale(microns_per_pixel, self.record.measurements.disc_diameter)
+        check_scale(microns_per_pixel, self.record.measurements.disc_diameter)
         return self.noting(microns_per_pixel=microns_per_pixel)
 
     def corrected(self, corrections: Corrections) -> Self:

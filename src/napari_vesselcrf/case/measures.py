@@ -7,12 +7,14 @@ import numpy as np
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.core.threads import together
 from napari_vesselcrf.io.pixels import green_plane
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.graph import Graph, build_graph
 from napari_vesselcrf.morphometry.retina import Retina
-from napari_vesselcrf.morphometry.stations import measure_stations, with_calibres
+from napari_vesselcrf.morphometry.stations import Stations, measure_stations, with_calibres
 from napari_vesselcrf.morphometry.summary import Summary
+from napari_vesselcrf.morphometry.tracing import Tracing, trace_segments
 from napari_vesselcrf.morphometry.trees import trace_trees
 
 
@@ -59,23 +61,14 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
         raise VesselError("There is nothing to measure yet: segment the photograph first.")
     record, measured = case.record, case.record.measurements
     previous = previous if previous and _same_picture(previous.case, case) else None
-    if previous and _same_mask(previous, case):
+    mask = previous.vessels if previous and _untouched(previous.case, case) else case.vessels
+    if previous and (mask is previous.vessels or np.array_equal(mask, previous.vessels)):
         mask, graph, stations = previous.vessels, previous.graph, previous.retina.stations
         trees = previous.retina.trees.with_edits(record.class_edits)
     else:
-        mask = case.vessels
-        graph = build_graph(
-            mask,
-            case.fov,
-            case.arteries,
-            measured.disc_diameter,
-            measured.disc,
-            previous.graph if previous else None,
-        )
-        stations = measure_stations(
-            graph, green_plane(case.photograph.pixels), mask, case.fov, measured.disc
-        )
-        graph = with_calibres(graph, stations)
+        before = previous.graph if previous else None
+        tracing = trace_segments(mask, case.fov, case.arteries, measured.disc_diameter, before)
+        graph, stations = _tied_and_measured(case, mask, tracing)
         trees = trace_trees(graph, measured.disc, record.class_edits)
     retina = Retina(
         mask=mask,
@@ -100,6 +93,15 @@ def measure(case: Case, previous: Measures | None = None) -> Measures:
     return Measures(case, retina, Summary.of(retina))
 
 
+def _tied_and_measured(case: Case, mask: Mask, tracing: Tracing) -> tuple[Graph, Stations]:
+    disc, pixels = case.record.measurements.disc, case.photograph.pixels
+    graph, stations = together(
+        lambda: build_graph(tracing, mask, disc),
+        lambda: measure_stations(tracing, green_plane(pixels), mask, case.fov, disc),
+    )
+    return with_calibres(graph, stations), stations
+
+
 def _same_picture(before: Case, case: Case) -> bool:
     then, now = before.record.measurements, case.record.measurements
     return (then.disc, then.disc_diameter) == (now.disc, now.disc_diameter) and all(
@@ -107,7 +109,5 @@ def _same_picture(before: Case, case: Case) -> bool:
     )
 
 
-def _same_mask(previous: Measures, case: Case) -> bool:
-    before = previous.case
-    untouched = before.segmented is case.segmented and before.corrections is case.corrections
-    return untouched or np.array_equal(previous.vessels, case.vessels)
+def _untouched(before: Case, case: Case) -> bool:
+    return before.segmented is case.segmented and before.corrections is case.corrections

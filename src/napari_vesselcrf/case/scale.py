@@ -27,9 +27,13 @@ def scale_of(
     return DISC_MICRONS / measured.disc_diameter, f"assumed {DISC_MICRONS} µm disc{rejected}"
 
 
-def check_scale(microns_per_pixel: float, disc_diameter: float) -> None:
-    """Refuse a scale that can only be in the wrong unit."""
+def check_scale(microns_per_pixel: float | None, disc_diameter: float | None = None) -> None:
+    """Refuse a given scale that is no length or, once the disc is known, is in the wrong unit."""
+    if microns_per_pixel is None:
+        return
     check_length(microns_per_pixel, "scale", "microns per pixel")
+    if disc_diameter is None:
+        return
     disc = microns_per_pixel * disc_diameter
     if not DISC_MICRONS / 4 < disc < DISC_MICRONS * 4:
         raise VesselError(

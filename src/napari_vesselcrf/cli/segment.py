@@ -42,6 +42,7 @@ def segment(
     from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
     from napari_vesselcrf.batch.job import Settings
     from napari_vesselcrf.batch.run import run_cohort
+    from napari_vesselcrf.case.scale import check_scale
     from napari_vesselcrf.io.files import checksum
     from napari_vesselcrf.io.images import read_mask
     from napari_vesselcrf.model.file import SHIPPED_MODELS, load_models
@@ -50,8 +51,7 @@ def segment(
     for value, name in ((disc_diameter, "disc diameter"), (calibre, "calibre")):
         if value is not None:
             check_length(value, name)
-    if microns_per_pixel is not None:
-        check_length(microns_per_pixel, "scale", "microns per pixel")
+    check_scale(microns_per_pixel)
     if fov:
         read_mask(fov, kind="field")  # a bad mask is refused once, not once for each photograph
     models = load_models(model)

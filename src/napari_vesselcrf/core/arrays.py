@@ -82,11 +82,12 @@ def sigmoid(logit: Plane) -> Plane:
 
 def sample(plane: Array, points: Array) -> Array:
     """Bilinear values at ``points`` of shape (n, m, 2), each (row, column)."""
-    positions = np.ascontiguousarray(points[..., ::-1], np.float32)
+    rows, columns = (np.ascontiguousarray(points[..., axis], np.float32) for axis in (0, 1))
     rows_per_call = 32_000  # OpenCV's limit on the side of a map
+    parts = (slice(first, first + rows_per_call) for first in range(0, len(points), rows_per_call))
     return np.concatenate([
-        cv2.remap(plane, part[..., 0], part[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        for part in np.split(positions, range(rows_per_call, len(positions), rows_per_call))
+        cv2.remap(plane, columns[part], rows[part], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        for part in parts
     ])  # fmt: skip
 
 

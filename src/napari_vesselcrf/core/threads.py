@@ -40,16 +40,17 @@ def in_threads(function: Callable[[Item], Output], items: Iterable[Item]) -> lis
     if _must_be_serial():
         return list(map(function, items))
     helpers = _pool(thread_count() - 1, os.getpid())
-    jobs = [(item, helpers.submit(function, item) if i else None) for i, item in enumerate(items)]
-    own = {i: function(item) for i, (item, job) in enumerate(jobs) if not job or job.cancel()}
-    return [job.result() if job and i not in own else own[i] for i, (_, job) in enumerate(jobs)]
+    work = list(items)
+    jobs = {i: helpers.submit(function, work[i]) for i in range(1, len(work))}
+    done = {i: function(item) for i, item in enumerate(work) if i == 0 or jobs[i].cancel()}
+    return [done[i] if i in done else jobs[i].result() for i in range(len(work))]
 
 
 def together(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
     """Both results. With threads to spare, each fills the other's serial stretches.
 
-    Either may call ``in_threads``, so one thread past the budget may be busy. ``second`` runs in
-    the caller's thread.
+    ``second`` runs in the caller's thread, and ``first`` in a new one that the budget does not
+    count. Either may call ``in_threads``, or this again.
     """
     if _must_be_serial():
         return first(), second()

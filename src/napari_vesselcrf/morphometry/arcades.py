@@ -31,16 +31,16 @@ def fovea_angle(retina: Retina) -> float:
 def arcade_angle(retina: Retina, kind: VesselClass) -> float:
     """Degrees, at the disc's centre, between the upper and the lower temporal vessels."""
     courses = retina.courses
-    lines = courses.lines
+    lines = courses.trees.lines
     if retina.share_in_view(ARCADE_RING) < VISIBLE_ARCADES:
         raise NotMeasured("the temporal arcades are partly out of view")
-    counted = ARCADE_RING.holds(courses.radii) & courses.of_class(kind)[lines.owners]
+    counted = ARCADE_RING.holds(courses.trees.radii) & courses.of_class(kind)[lines.owners]
     counted[lines.firsts] = False
     points = np.flatnonzero(counted)
     offsets = lines.plane[points] - complex(*retina.disc.centre)
     bearings = np.angle(offsets / complex(*retina.towards_fovea), deg=True)
     # A vessel counts by how much of the ring it crosses, however far it runs along it.
-    flows = np.abs(courses.radii[points] - courses.radii[points - 1])
+    flows = np.abs(courses.trees.radii[points] - courses.trees.radii[points - 1])
     flows *= np.interp(np.abs(bearings), TURNING_NASAL, (1, 0))
     flows *= courses.mask_widths[points] ** FLOW_POWER
     totals, moments = (np.bincount(bearings > 0, w, 2) for w in (flows, flows * np.abs(bearings)))

@@ -41,8 +41,8 @@ def coefficient(retina: Retina, region: Region, kind: VesselClass) -> float:
 def taper(retina: Retina, region: Region, kind: VesselClass) -> float:
     """Percent of calibre lost in each DD: one slope, fitted within all the long vessels at once."""
     courses = retina.courses
-    lines = courses.lines
-    counted = inside(retina, region, lines.points) & (courses.radii > CLOSELY_MEASURED.inner)
+    lines = courses.trees.lines
+    counted = inside(retina, region, lines.points) & (courses.trees.radii > CLOSELY_MEASURED.inner)
     counted &= courses.of_class(kind)[lines.owners] & ~np.isnan(courses.widths)
     long = lines.sums(courses.shares * counted) >= SHORTEST_TAPERED * retina.disc_diameter
     if not long.any():

@@ -61,7 +61,7 @@ def _showing(retina: Retina) -> Mask:
     if retina.blur > retina.disc_diameter / BLURS_TO_A_DISC:
         raise NotMeasured("the photograph is too soft to show a reflex")
     stations, courses = retina.stations, retina.courses
-    outside = courses.radii[courses.from_graph[stations.points]] > DISC_RADIUS
+    outside = courses.trees.radii[courses.from_graph[stations.points]] > DISC_RADIUS
     return outside & ~np.isnan(stations.streaks[:, 0])
 
 

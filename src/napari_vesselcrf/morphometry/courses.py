@@ -8,10 +8,11 @@ import numpy as np
 from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.morphometry.bundle import Bundle
 from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
+from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import DISC_RADIUS
 from napari_vesselcrf.morphometry.stations import Stations
 from napari_vesselcrf.morphometry.tortuosity import tortuosities
+from napari_vesselcrf.morphometry.tracing import POINT_SPACING, SKELETON_DISC
 from napari_vesselcrf.morphometry.trees import Trees
 
 ROUNDING = 0.035  # DD; with less, the pixel grid adds a curvature that depends on direction
@@ -25,11 +26,6 @@ class Courses:
     stations: Stations
     trees: Trees
     disc_diameter: float
-
-    @property
-    def lines(self) -> Bundle:
-        """One curve for each vessel, from the disc outward."""
-        return self.trees.lines
 
     @cached_property
     def kinds(self) -> Array:
@@ -47,10 +43,10 @@ class Courses:
 
     @cached_property
     def from_graph(self) -> Array:
-        """Where in ``lines`` each of the graph's points is."""
+        """Where in the trees' ``lines`` each of the graph's points is."""
         graph, entries = self.graph.lines, np.empty(len(self._order), int)
         entries[self._order] = graph.counts[self._order].cumsum() - graph.counts[self._order]
-        forward = (self.lines.points[entries] == graph.points[graph.firsts]).all(axis=1)
+        forward = (self.trees.lines.points[entries] == graph.points[graph.firsts]).all(axis=1)
         index, owners = np.arange(len(graph.points)), graph.owners
         return entries[owners] + np.where(
             forward[owners], index - graph.firsts[owners], graph.lasts[owners] - index
@@ -78,7 +74,7 @@ class Courses:
     @cached_property
     def shares(self) -> Array:
         """The length that each point stands for, with the junctions and ends beside it."""
-        lines = self.lines
+        lines = self.trees.lines
         steps = np.diff(lines.arc, prepend=0)
         steps[lines.firsts] = 0
         summed = np.bincount(self.trees.vessel_of, self.graph.lengths) if len(lines) else 0
@@ -86,16 +82,11 @@ class Courses:
         shares[np.array([lines.firsts, lines.lasts])] += np.maximum(0, summed - lines.lengths) / 2
         return shares
 
-    @property
-    def radii(self) -> Array:
-        """Each point's distance from the disc's centre in DD; with no disc, infinite."""
-        return self.trees.radii
-
     @cached_property
     def smooth(self) -> tuple[Bundle, Array]:
         """The vessels from where they leave the disc, without corners; and which each one is."""
-        lines, step = self.lines, self.disc_diameter * POINT_SPACING / SKELETON_DISC
-        left = np.cumsum(outside := self.radii > DISC_RADIUS)
+        lines, step = self.trees.lines, self.disc_diameter * POINT_SPACING / SKELETON_DISC
+        left = np.cumsum(outside := self.trees.radii > DISC_RADIUS)
         beyond, vessels = lines.stretches(left > (left - outside)[lines.firsts][lines.owners])
         rounded = beyond.evenly_spaced(step).smoothed(ROUNDING * SKELETON_DISC / POINT_SPACING)
         return rounded.evenly_spaced(step), vessels

@@ -29,7 +29,7 @@ class Forks:
     @classmethod
     def of(cls, courses: Courses) -> Self:
         """From the vessels that branch off others."""
-        graph, lines, unit = courses.graph, courses.lines, courses.disc_diameter
+        graph, lines, unit = courses.graph, courses.trees.lines, courses.disc_diameter
         ends, stems, places = np.array(graph.forks, int).reshape(-1, 3).T
         tips = np.where(ends % 2, graph.lines.lasts[ends // 2], graph.lines.firsts[ends // 2])
         starts, joints = courses.from_graph[[tips, graph.lines.firsts[stems] + places]]
@@ -40,7 +40,7 @@ class Forks:
         reaches = np.minimum(lines.lengths[branches], onward) / unit
         real &= reaches >= SHORTEST_BRANCH
         real &= lines.arc[joints] - lines.arc[lines.firsts[trunks]] >= CLEAR * unit
-        real &= courses.radii[joints] > DISC_RADIUS
+        real &= courses.trees.radii[joints] > DISC_RADIUS
         start, joint = lines.arc[starts[real]], lines.arc[joints[real]]
 
         def heading(arc: Array) -> Array:

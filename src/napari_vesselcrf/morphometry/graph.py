@@ -1,89 +1,28 @@
-"""The vessel graph: smoothed segments between junctions, and the ties between them."""
+"""The vessel graph: the segments, the ties between them, and the area that each covers."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from napari_vesselcrf.anatomy.disc import Disc
-from napari_vesselcrf.core.arrays import Array, Mask
-from napari_vesselcrf.core.frame import Frame
-from napari_vesselcrf.morphometry.artery_map import ArteryMap
-from napari_vesselcrf.morphometry.bundle import Bundle, middle_means
+from napari_vesselcrf.core.arrays import Mask
 from napari_vesselcrf.morphometry.patches import Patches
-from napari_vesselcrf.morphometry.segment import Segment
-from napari_vesselcrf.morphometry.thinning import Thinning
 from napari_vesselcrf.morphometry.ties import Fork, Link, find_ties
-
-# The scale at which masks are thinned, whichever model made them. Lengths are in its pixels.
-SKELETON_DISC = 176
-SMOOTHING = 0.025 * SKELETON_DISC
-POINT_SPACING = 2
+from napari_vesselcrf.morphometry.tracing import Tracing
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class Graph(Tracing):
     """What the mask and the class model say, before any class is decided."""
 
-    segments: list[Segment]
     links: list[Link]
     forks: list[Fork]
-    lines: Bundle  # the points of all the segments
-    skeleton: Bundle  # and their pixels, at ``SKELETON_DISC``
-    frame: Frame  # of those pixels
     patches: Patches
-    thinning: Thinning
-
-    @cached_property
-    def lengths(self) -> Array:
-        """Of each segment."""
-        return np.array([segment.length for segment in self.segments])
-
-    @cached_property
-    def mask_widths(self) -> Array:
-        """Of each segment."""
-        return np.array([segment.mask_width for segment in self.segments])
-
-    @cached_property
-    def artery_scores(self) -> Array:
-        """The mean along each segment."""
-        scores = np.concatenate([np.empty(0), *(s.artery_scores for s in self.segments)])
-        return self.lines.sums(scores) / self.lines.counts
 
 
-def build_graph(
-    vessels: Mask,
-    fov: Mask,
-    arteries: ArteryMap,
-    disc_diameter: float,
-    disc: Disc | None,
-    before: Graph | None = None,
-) -> Graph:
-    """Thin the mask into segments, and tie together those that belong to one tree.
-
-    ``before`` only saves time; it must differ in nothing but its mask.
-    """
-    frame = Frame.around(fov, SKELETON_DISC / disc_diameter)
-    cover = frame.image(vessels * np.uint8(255))
-    thinning = Thinning.of(cover > 100, arteries.within(frame), before.thinning if before else None)
-    skeleton, radii = thinning.skeleton
-    widths = 2 * middle_means(radii, skeleton.owners, len(skeleton)) - 0.5
-    # Thinning bends the last pixels towards a junction or into a corner of the mask.
-    trims = np.minimum((widths / 2).round(), (skeleton.counts - 4) // 2)
-    index, owners = np.arange(len(radii)), skeleton.owners
-    from_end = np.minimum(index - skeleton.firsts[owners], skeleton.lasts[owners] - index)
-    trimmed, _ = skeleton.stretches(from_end >= trims[owners])
-    working = trimmed.evenly_spaced(1).smoothed(SMOOTHING).evenly_spaced(POINT_SPACING)
-    lines, step = Bundle(frame.to_photograph(working.points), working.counts), frame.step.mean()
-    patches = Patches.of(cover, frame, working, widths, int(np.count_nonzero(vessels)))
-    if not len(lines):
-        return Graph([], [], [], lines, skeleton, frame, patches, thinning)
-    columns = (
-        lines.split(lines.points),
-        (lines.lengths + 2 * trims * step).tolist(),
-        (widths * step).tolist(),
-        lines.split(arteries.at(lines.points)),
-    )
-    segments = [Segment(*row, disc_diameter) for row in zip(*columns, strict=True)]
-    links, forks = find_ties(segments, lines, vessels, disc)
-    return Graph(segments, links, forks, lines, skeleton, frame, patches, thinning)
+def build_graph(tracing: Tracing, vessels: Mask, disc: Disc | None) -> Graph:
+    """Tie together the segments that belong to one tree. ``vessels`` is the traced mask."""
+    links, forks = find_ties(tracing, vessels, disc) if tracing.segments else ([], [])
+    patches = Patches.of(tracing, int(np.count_nonzero(vessels)))
+    traced = {field.name: getattr(tracing, field.name) for field in fields(Tracing)}
+    return Graph(**traced, links=links, forks=forks, patches=patches)

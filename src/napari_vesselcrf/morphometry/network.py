@@ -34,7 +34,7 @@ def inside(retina: Retina, region: Region, points: Array) -> Mask:
 
 
 def _centrelines_in(retina: Retina, region: Region) -> Mask:
-    points = retina.courses.lines.points
+    points = retina.trees.lines.points
     return retina.once(("centrelines", region), lambda: inside(retina, region, points))
 
 
@@ -52,7 +52,7 @@ def length_density(retina: Retina, region: Region, kind: VesselClass | None = No
     courses = retina.courses
     counted = _centrelines_in(retina, region)
     if kind:
-        counted = counted & (courses.kinds == kind)[courses.lines.owners]
+        counted = counted & (courses.kinds == kind)[courses.trees.lines.owners]
     length = courses.shares[counted].sum()
     return float(length * retina.disc_diameter / visible_area(retina, region))
 
@@ -62,7 +62,7 @@ def mean_calibre(retina: Retina, region: Region, kind: VesselClass | None = None
     courses = retina.courses
     calibres = courses.widths
     counted = _centrelines_in(retina, region) & ~np.isnan(calibres)
-    counted &= courses.of_class(kind)[courses.lines.owners]
+    counted &= courses.of_class(kind)[courses.trees.lines.owners]
     if courses.shares[counted].sum() < SHORTEST_STRETCH * retina.disc_diameter:
         raise NotMeasured("too little vessel could be measured")
     return float(np.average(calibres[counted], weights=(courses.shares * calibres)[counted]))

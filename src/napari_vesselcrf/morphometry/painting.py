@@ -9,8 +9,8 @@ from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array, continue_outward
 from napari_vesselcrf.core.frame import Frame
 from napari_vesselcrf.morphometry.classes import VesselClass
-from napari_vesselcrf.morphometry.graph import SKELETON_DISC
 from napari_vesselcrf.morphometry.retina import Retina
+from napari_vesselcrf.morphometry.tracing import SKELETON_DISC
 
 CLASS_LABELS: dict[VesselClass, int] = {"artery": 1, "vein": 2, "excluded": 4}
 CROSSING = CLASS_LABELS["artery"] | CLASS_LABELS["vein"]

@@ -16,9 +16,10 @@ from napari_vesselcrf.anatomy.calibre.profiles import MARGIN, Profiles
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask, Plane, sigmoid
 from napari_vesselcrf.morphometry.bundle import middle_mean, middle_means
-from napari_vesselcrf.morphometry.graph import POINT_SPACING, SKELETON_DISC, Graph
+from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import Region, in_view, radii
 from napari_vesselcrf.morphometry.streaks import fit_streaks
+from napari_vesselcrf.morphometry.tracing import POINT_SPACING, SKELETON_DISC, Tracing
 
 # Lengths are in disc diameters.
 POINT = POINT_SPACING / SKELETON_DISC
@@ -53,18 +54,18 @@ class Stations:
 
 
 def measure_stations(
-    graph: Graph, green: Plane, vessels: Mask, fov: Mask, disc: Disc | None
+    tracing: Tracing, green: Plane, vessels: Mask, fov: Mask, disc: Disc | None
 ) -> Stations:
     """Estimate the blur from the wide vessels near the disc, then fit every profile without it."""
-    if not graph.segments:
+    if not tracing.segments:
         points, numbers, indices = np.empty((0, 2)), np.empty(0), np.empty(0, int)
         return Stations(None, indices, indices, points, points, numbers, numbers, points)
-    diameter = graph.segments[0].disc_diameter
-    places, points, normals, near_disc = _stretches(graph, disc)
-    owners = graph.lines.owners[places]
-    rough = graph.mask_widths[owners]
+    diameter = tracing.segments[0].disc_diameter
+    places, points, normals, near_disc = _stretches(tracing, disc)
+    owners = tracing.lines.owners[places]
+    rough = tracing.mask_widths[owners]
     profiles = Profiles.along(green, points, normals, rough, MARGIN * diameter, vessels)
-    profiles = replace(profiles, artery=sigmoid(graph.artery_scores[owners]))
+    profiles = replace(profiles, artery=sigmoid(tracing.artery_scores[owners]))
     reach = profiles.normals * profiles.positions[:, -1:]
     whole = in_view(profiles.centres + reach, fov) & in_view(profiles.centres - reach, fov)
     places, profiles, near_disc = places[whole], profiles[whole], near_disc[whole]
@@ -74,8 +75,8 @@ def measure_stations(
         optics = estimate_optics(profiles[telling[: 2 * BLUR_STATIONS : 2]], optics)
     fits = optics.fit(profiles)
     clean = (fits.misfit < WORST_MISFIT) & (np.abs(fits.offset) < 0.5 * profiles.rough_widths)
-    owners = graph.lines.owners[places]
-    calibres = middle_means(fits.width[clean], owners[clean], len(graph.segments))[owners]
+    owners = tracing.lines.owners[places]
+    calibres = middle_means(fits.width[clean], owners[clean], len(tracing.segments))[owners]
     wide = clean & (calibres > max(THINNEST_STREAKED * diameter, SOFTEST_STREAKED * optics.blur))
     streaks = np.full((len(profiles), 2), np.nan)
     streaks[wide] = fit_streaks(profiles[wide], fits.optics[wide])
@@ -84,9 +85,9 @@ def measure_stations(
     return Stations(optics if known else None, *(column[clean] for column in columns))
 
 
-def _stretches(graph: Graph, disc: Disc | None) -> tuple[Array, Array, Array, Array]:
+def _stretches(tracing: Tracing, disc: Disc | None) -> tuple[Array, Array, Array, Array]:
     """Each station's point, the points and normals averaged, and whether it is near the disc."""
-    lines, widths = graph.lines, graph.mask_widths / graph.segments[0].disc_diameter
+    lines, widths = tracing.lines, tracing.mask_widths / tracing.segments[0].disc_diameter
     points, normals, owners = lines.points, lines.normals(), lines.owners
     # Beside a junction a profile takes in the other vessel.
     clear = np.minimum((0.5 * widths / POINT).round().astype(int), (lines.counts - 1) // 2)

@@ -5,7 +5,6 @@ by their geometry and not by the junction that they touch. Lengths are in disc d
 points are complex numbers.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from scipy.spatial import KDTree
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.core.arrays import Array, Mask, sample
 from napari_vesselcrf.morphometry.bundle import Bundle
-from napari_vesselcrf.morphometry.segment import Segment
+from napari_vesselcrf.morphometry.tracing import Tracing
 
 HEADING_POINTS, EVIDENCE_POINTS = 8, 20  # from each end
 LONGEST_LINK = 0.55
@@ -52,11 +51,10 @@ class _Ends:
     lean: Array  # from -1 for a sure vein to 1 for a sure artery
 
 
-def find_ties(
-    segments: Sequence[Segment], lines: Bundle, vessels: Mask, disc: Disc | None
-) -> tuple[list[Link], list[Fork]]:
+def find_ties(tracing: Tracing, vessels: Mask, disc: Disc | None) -> tuple[list[Link], list[Fork]]:
     """Pair the ends that continue one another best; those left over may be branches."""
-    diameter, ends = segments[0].disc_diameter, _ends(segments, lines)
+    diameter = tracing.segments[0].disc_diameter
+    ends = _ends(tracing, diameter)
     free = np.ones(len(ends.place), bool)
     if disc:
         free = np.abs(ends.place - complex(*disc.centre) / diameter) > TANGLED
@@ -72,17 +70,17 @@ def find_ties(
             free[[first, second]] = False
             one, other = far_end[first], far_end[second]
             far_end[one], far_end[other] = other, one
-    return links, _forks(lines, diameter, ends, np.flatnonzero(free))
+    return links, _forks(tracing.lines, diameter, ends, np.flatnonzero(free))
 
 
-def _ends(segments: Sequence[Segment], lines: Bundle) -> _Ends:
+def _ends(tracing: Tracing, diameter: float) -> _Ends:
+    lines = tracing.lines
     tips = np.column_stack([lines.firsts, lines.lasts]).ravel()
     inward, counts = np.tile([1, -1], len(lines)), np.repeat(lines.counts, 2)
-    diameter = segments[0].disc_diameter
     place = lines.plane[tips] / diameter
     inner = lines.plane[tips + inward * np.minimum(HEADING_POINTS, counts - 1)] / diameter
-    width = np.repeat([segment.mask_width for segment in segments], 2) / diameter
-    totals = np.concatenate([[0.0], *(segment.artery_scores for segment in segments)]).cumsum()
+    width = np.repeat(tracing.mask_widths, 2) / diameter
+    totals = np.append(0.0, tracing.point_scores).cumsum()
     edges, spans = tips + (inward < 0), inward * np.minimum(EVIDENCE_POINTS, counts)
     scores = (totals[edges + spans] - totals[edges]) / spans
     return _Ends(place, np.exp(1j * np.angle(place - inner)), width, np.tanh(scores / 2))

@@ -15,10 +15,10 @@ UNFOLLOWED_ERROR = 0.1  # of the width of a vessel that is lost at once, and so 
 
 def across_zone_c(choices: Sequence[Sequence[Trunk]], courses: Courses) -> list[list[Trunk]]:
     """Each list of trunks, ranked again. One with no profile in the zone keeps its width."""
-    counted = ZONE_C.holds(courses.radii) & ~np.isnan(courses.widths)
-    vessels, count = courses.lines.owners[counted], len(courses.lines)
+    counted = ZONE_C.holds(courses.trees.radii) & ~np.isnan(courses.widths)
+    vessels, count = courses.trees.lines.owners[counted], len(courses.trees.lines)
     widths, reached = middle_means(courses.widths[counted], vessels, count), np.zeros(count)
-    np.maximum.at(reached, vessels, courses.radii[counted] - ZONE_C.inner)
+    np.maximum.at(reached, vessels, courses.trees.radii[counted] - ZONE_C.inner)
     doubts = UNFOLLOWED_ERROR * (1 - reached / (ZONE_C.outer - ZONE_C.inner))
 
     def remeasured(trunk: Trunk) -> Trunk:

@@ -14,8 +14,8 @@ from napari_vesselcrf.model.contrast import local_contrast
 from napari_vesselcrf.model.roles import Unary
 from napari_vesselcrf.model.view import View
 from napari_vesselcrf.morphometry.bundle import Bundle
-from napari_vesselcrf.morphometry.graph import SKELETON_DISC
 from napari_vesselcrf.morphometry.regions import in_view
+from napari_vesselcrf.morphometry.tracing import SKELETON_DISC
 from napari_vesselcrf.review.corrections import Corrections
 
 # Lengths are in pixels at ``SKELETON_DISC``.

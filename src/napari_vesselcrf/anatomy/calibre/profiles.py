@@ -1,7 +1,8 @@
 """Cross-profiles of vessels, and the width that each one shows under a known blur."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import ndimage
@@ -45,6 +46,16 @@ NEIGHBOUR_DEPTH = 0.2  # of the vessel's own, for a dip beside it to be tried as
 NEIGHBOUR_COST = 10.0  # by which it must then improve the fit
 
 
+class Scaled(NamedTuple):
+    """Profiles in rough widths, with the background at 0 and the vessel's floor at −1."""
+
+    positions: Array
+    observed: Array
+    smooth: Array
+    level: Array  # grey levels, of the background
+    contrast: Array  # and from there to the floor
+
+
 @dataclass(frozen=True, eq=False)
 class Profiles:
     """One row for each place. Lengths are in pixels, and points are (row, column)."""
@@ -78,17 +89,18 @@ class Profiles:
         vessels : a mask, which tells a neighbour from a dark patch of background
         """
         positions = SAMPLES * (REACH * rough_widths + margin)[:, None]
-        across = positions.astype(np.float32)[:, None, :, None] * normals.astype("f4")[:, :, None]
-        across += points[:, :, None]
+        # Rows and columns come first: NumPy is slow along a last axis of two.
+        starts, steps = (np.moveaxis(pairs, -1, 0)[..., None] for pairs in (points, normals))
+        across = np.multiply(steps, positions[:, None], dtype=np.float32, order="C")
+        across += starts
 
         def averaged(plane: Array, places: Array) -> Array:
-            return (
-                sample(plane, places.reshape(-1, len(SAMPLES), 2)).reshape(places.shape[:3]).mean(1)
-            )
+            pairs = np.moveaxis(places.reshape(2, -1, len(SAMPLES)), 0, -1)
+            return sample(plane, pairs).reshape(places.shape[1:]).mean(axis=1)
 
         occupied = np.ones(positions.shape, bool)
         if vessels is not None:
-            occupied = averaged(vessels.view(np.uint8), across[:, ::2]) > OCCUPIED
+            occupied = averaged(vessels.view(np.uint8), across[:, :, ::2]) > OCCUPIED
         middle, levels = points.shape[1] // 2, averaged(green, across)
         return cls(
             points[:, middle],
@@ -109,6 +121,18 @@ class Profiles:
         points = centres[:, None] + np.linspace(-0.5, 0.5, 15)[:, None] * tangents[:, None]
         return cls.along(
             green, points, np.broadcast_to(normals[:, None], points.shape), rough_widths, margin
+        )
+
+    @cached_property
+    def scaled(self) -> Scaled:
+        """As the solver takes them. It is kept, because the same profiles are fitted many times."""
+        positions = self.positions / self.rough_widths[:, None]
+        level = np.percentile(self.levels, 85, axis=1, keepdims=True)
+        floor = np.where(np.abs(positions) <= 0.5, self.levels, level).min(axis=1, keepdims=True)
+        contrast = np.maximum(level - floor, 1e-3)
+        observed = ((self.levels - level) / contrast).astype(float)
+        return Scaled(
+            positions, observed, ndimage.gaussian_filter1d(observed, 1.5), level, contrast
         )
 
     def __len__(self) -> int:
@@ -147,11 +171,7 @@ def fit_profiles(
     streak_slack : how many times further than usual the streak's width may differ from the usual
     """
     rough, count = profiles.rough_widths, len(profiles)
-    positions = profiles.positions / rough[:, None]
-    level = np.percentile(profiles.levels, 85, axis=1, keepdims=True)
-    floor = np.where(np.abs(positions) <= 0.5, profiles.levels, level).min(axis=1, keepdims=True)
-    contrast = np.maximum(level - floor, 1e-3)
-    observed = ((profiles.levels - level) / contrast).astype(float)
+    positions, observed, smooth, level, contrast = profiles.scaled
     priors = np.tile(np.array(_SHARED_PRIORS + 3 * _BAND_PRIORS, float).T, (count, 1, 1))
     in_pixels = np.outer(np.log(rough), [1, 0, 0])
     priors[:, 0, _OPTICS], priors[:, 1, _OPTICS] = optics - in_pixels, optics_spread
@@ -161,7 +181,7 @@ def fit_profiles(
     terms = priors[:, 0].copy()
     costs, variances, fitted = _fit(positions, observed, priors, terms, np.ones(count, int))
 
-    neighbours = _add_neighbours(positions, observed, profiles.occupied, priors)
+    neighbours = _add_neighbours(positions, smooth, profiles.occupied, priors)
     if len(crowded := np.flatnonzero(neighbours)):
         softened = priors[crowded]  # sharp edges that start far apart would never find each other
         softened[:, 0, LOG_BLUR] = np.maximum(softened[:, 0, LOG_BLUR], np.log(SOFT_START))
@@ -193,11 +213,10 @@ def fit_profiles(
     )
 
 
-def _add_neighbours(positions: Array, observed: Array, occupied: Array, priors: Array) -> Array:
+def _add_neighbours(positions: Array, smooth: Array, occupied: Array, priors: Array) -> Array:
     """Start a further band at the darkest place on each side, if it is dark; count them."""
-    smooth = ndimage.gaussian_filter1d(observed, 1.5)
     own_reach = 0.62 + 1.3 * np.exp(priors[:, [0], LOG_BLUR])
-    counts = np.zeros(len(observed), int)
+    counts = np.zeros(len(smooth), int)
     for side in (-1, 1):
         outside = side * positions > np.minimum(own_reach, 0.8 * positions[:, -1:])
         candidates = np.where(outside & occupied, smooth, np.inf)

@@ -22,6 +22,7 @@ from napari_vesselcrf.morphometry.artery_map import ArteryMap
 from napari_vesselcrf.morphometry.beliefs import Evidence
 from napari_vesselcrf.morphometry.graph import build_graph
 from napari_vesselcrf.morphometry.regions import in_view
+from napari_vesselcrf.morphometry.tracing import trace_segments
 from napari_vesselcrf.study.alignment import align_centrelines
 from napari_vesselcrf.study.centrelines import Centrelines
 from napari_vesselcrf.training.examples import Example
@@ -167,7 +168,7 @@ def _taught(scene: Scene, score: Plane, sure: float = TEACHER_SURE) -> Scene:
     """With the teacher's classes on the segments that it is sure of."""
     view, vessels = scene.view(), scene.labels[0] > 100
     arteries = ArteryMap.of(view.frame, score)
-    graph = build_graph(vessels, view.fov, arteries, scene.disc, None)
+    graph = build_graph(trace_segments(vessels, view.fov, arteries, scene.disc), vessels, None)
     drawn = np.zeros((3, *vessels.shape), np.uint8)  # arteries, veins and doubts
     for segment, belief in zip(graph.segments, Evidence.of(graph).pooled(), strict=True):
         plane = drawn[2 if abs(belief) < sure else int(belief < 0)]
