@@ -8,6 +8,7 @@ from napari_vesselcrf.case.archive import SUFFIX, Archive
 from napari_vesselcrf.case.case import Case
 from napari_vesselcrf.case.file import pack
 from napari_vesselcrf.case.measures import Measures, measure
+from napari_vesselcrf.core.threads import together
 from napari_vesselcrf.export.by_hand import HAND_COLUMNS, hand_rows
 from napari_vesselcrf.export.overlay import classes_png, overlay_jpeg
 from napari_vesselcrf.export.pages import write_report
@@ -23,10 +24,11 @@ from napari_vesselcrf.io.images import encoded_mask
 from napari_vesselcrf.io.tables import write_sheet
 
 THUMBNAIL_WIDTH = 420
+_CLASSES = "{}_classes.png"
 _REPORT, _CALIPERS, _BY_HAND = "{}_report.html", "{}_calipers.csv", "{}_by_hand.csv"
 _WRITERS: dict[str, Callable[[Path, Measures], None]] = {
     "{}_vessels.png": lambda path, measures: write_bytes(path, encoded_mask(measures.vessels)),
-    "{}_classes.png": lambda path, measures: write_bytes(path, classes_png(measures)),
+    _CLASSES: lambda path, measures: write_bytes(path, classes_png(measures)),
     "{}_segments.csv": write_segments,
     "thumbnails/{}.jpg": lambda path, m: write_bytes(path, overlay_jpeg(m, THUMBNAIL_WIDTH)),
     _REPORT: write_report,
@@ -102,9 +104,9 @@ class Outputs:
         report = report or (self.folder / _REPORT.format(self.stem)).exists()
         try:
             write_bytes(staged.case, archive.to_bytes())  # type: ignore[arg-type]
-            for pattern, write in _WRITERS.items():
-                if measures and (report or pattern != _REPORT):
-                    write(place(pattern), measures)
+            if measures:
+                patterns = [pattern for pattern in _WRITERS if report or pattern != _REPORT]
+                _write_all({pattern: place(pattern) for pattern in patterns}, measures)
             if case.record.calipers:
                 write_calipers(place(_CALIPERS), case)
             if by_hand := hand_rows(case):
@@ -113,3 +115,12 @@ class Outputs:
             staged.discard()
             raise
         return staged
+
+
+def _write_all(paths: dict[str, Path], measures: Measures) -> None:
+    def write(*patterns: str) -> None:
+        for pattern in patterns:
+            _WRITERS[pattern](paths[pattern], measures)
+
+    # The picture of the classes takes as long as all the others.
+    together(lambda: write(_CLASSES), lambda: write(*(p for p in paths if p != _CLASSES)))

@@ -1,5 +1,6 @@
 """Run jobs on this machine's cores or on a Dask cluster, and outlive dead workers."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -171,6 +172,7 @@ def _pool(workers: int) -> ProcessPoolExecutor:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C means
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    gc.freeze()  # or each full collection would walk the libraries
 
 
 def _do_on_one_thread(job: Job) -> Outcome:

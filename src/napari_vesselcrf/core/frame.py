@@ -1,6 +1,7 @@
 """The way between a photograph and the size that a model works at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -42,7 +43,7 @@ class Frame:
         """The box around the field of view, resampled by ``scale``."""
         return cls.of(fov.shape, bounding_window(fov), scale)
 
-    @property
+    @cached_property
     def step(self) -> Array:
         """Photograph pixels per working pixel, along rows and columns."""
         return np.divide([part.stop - part.start for part in self.window], self.shape)
@@ -77,11 +78,12 @@ class Frame:
 
     def to_photograph(self, points: Array) -> Array:
         """(row, column) points of the working plane, in the photograph."""
-        return (points + 0.5) * self.step - 0.5 + self._origin()
+        return (points + 0.5) * self.step - 0.5 + self._origin
 
     def to_working(self, points: Array) -> Array:
         """(row, column) points of the photograph, in the working plane."""
-        return (points - self._origin() + 0.5) / self.step - 0.5
+        return (points - self._origin + 0.5) / self.step - 0.5
 
+    @cached_property
     def _origin(self) -> Array:
         return np.array([part.start for part in self.window])

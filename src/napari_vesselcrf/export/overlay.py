@@ -9,6 +9,7 @@ from napari_vesselcrf.case.measures import Measures
 from napari_vesselcrf.core import curves
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.core.frame import Frame
+from napari_vesselcrf.io.images import flat_png
 from napari_vesselcrf.morphometry.classes import CLASS_COLOURS
 from napari_vesselcrf.morphometry.figures import used_trunks
 from napari_vesselcrf.morphometry.painting import CLASS_LABELS, CROSSING, class_labels, pieces
@@ -64,6 +65,5 @@ def jpeg(picture: Array) -> bytes:
 def classes_png(measures: Measures) -> bytes:
     """Arteries pure red, veins pure blue and crossings pure green, on black."""
     labels = class_labels(measures.retina)
-    blue_green_red = (CLASS_LABELS["vein"], CROSSING, CLASS_LABELS["artery"])
-    picture = cv2.merge([cv2.compare(labels, label, cv2.CMP_EQ) for label in blue_green_red])
-    return cv2.imencode(".png", picture)[1].tobytes()
+    red_green_blue = (CLASS_LABELS["artery"], CROSSING, CLASS_LABELS["vein"])
+    return flat_png(cv2.merge([cv2.compare(labels, label, cv2.CMP_EQ) for label in red_green_blue]))

@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from napari_vesselcrf.core.arrays import Mask, Rgb, Shape
+from napari_vesselcrf.core.arrays import Array, Mask, Rgb, Shape
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.decoding import decode
 from napari_vesselcrf.io.files import PathLike, checksum, reading, write_bytes
@@ -138,4 +138,12 @@ def write_mask(path: PathLike, mask: ArrayLike) -> None:
 
 def encoded_mask(mask: ArrayLike, suffix: str = ".png") -> bytes:
     """The file that `write_mask` writes."""
-    return cv2.imencode(suffix, np.asarray(mask, bool) * np.uint8(255))[1].tobytes()
+    levels = np.asarray(mask, bool) * np.uint8(255)
+    return flat_png(levels) if suffix == ".png" else cv2.imencode(suffix, levels)[1].tobytes()
+
+
+def flat_png(pixels: Array) -> bytes:
+    """A PNG file of a picture in a few flat colours, for which these settings are the quickest."""
+    png = imagecodecs.PNG
+    options = {"level": 1, "strategy": png.STRATEGY.RLE, "filter": png.FILTER.UP}
+    return bytes(imagecodecs.png_encode(np.ascontiguousarray(pixels), **options))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from napari_vesselcrf.core.arrays import Mask, Plane, dilate, disk
+from napari_vesselcrf.core.arrays import Array, Mask, Plane, dilate, disk
 
 # Lengths are in the graph's working pixels.
 SURE = 1.0  # log-odds that each side must reach
@@ -19,12 +19,18 @@ def parted(mask: Mask, artery_score: Plane) -> Mask:
     core = cv2.erode(mask.view(np.uint8), disk(1)).view(bool)
     for side in (artery_score > SURE, artery_score < -SURE):
         seam &= dilate(side & core, REACH)
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(seam.view(np.uint8))
+    count, labels = cv2.connectedComponents(seam.view(np.uint8))
     if count < 2:
         return mask
-    radius = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-    widest = np.zeros(count)
-    np.maximum.at(widest, labels[seam], 2 * radius[seam])
-    long = np.hypot(boxes[:, 2], boxes[:, 3]) > SHORTEST_SEAM * widest + REACH
-    seam[seam] = long[labels[seam]]
+    # Seams are few and thin, so they are measured on their own pixels and not on the whole plane.
+    pixels = np.divmod(np.flatnonzero(seam), seam.shape[1])
+    owners, radius = labels[pixels] - 1, cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
+
+    def greatest(values: Array) -> Array:
+        most = np.full(count - 1, -np.inf)
+        np.maximum.at(most, owners, values)
+        return most
+
+    length = np.hypot(*(greatest(axis) + greatest(-axis) + 1 for axis in pixels))
+    seam[pixels] = (length > SHORTEST_SEAM * 2 * greatest(radius[pixels]) + REACH)[owners]
     return mask & ~seam
