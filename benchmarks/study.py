@@ -100,10 +100,13 @@ def waiting(photographs: Path, each: int = 3) -> None:
             time.sleep(0.002)
         return np.array([time.perf_counter(), time.process_time()])
 
+    needed = 2 * each + 1
+    if len(paths := sorted(photographs.iterdir())[:needed]) < needed:
+        sys.exit(f"The folder must hold at least {needed} photographs.")
     panel = show_panel(napari.Viewer(), tidy=True)
     session, waits = panel.session, {}
     with TemporaryDirectory() as folder:
-        for path in sorted(photographs.iterdir())[: 2 * each + 1]:
+        for path in paths:
             shutil.copy(path, folder)
         session.open(Path(folder))
         until(lambda: session.case and not session.busy)
