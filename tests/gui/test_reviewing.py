@@ -33,12 +33,13 @@ def test_a_doubtful_class_is_shown_and_flipped_with_two_keys(user, tmp_path):
     assert "If it is a vein, AVR becomes" in step.advice.text()
     user.key(Qt.Key.Key_X, lambda canvas, *_: QTest.keyClicks(canvas, "xx"))
     assert [edit.kind for edit in user.record.class_edits] == ["vein"]
-    assert table.rows[0] == ("Artery at 2 o'clock", "✓ settled")
+    assert table.rows[0] == ("Artery at 2 o'clock", "✓ changed")
     assert table.selected == 1
     user.key(Qt.Key.Key_Y)
     assert [edit.kind for edit in user.record.class_edits] == ["vein", "artery"]
     assert findings.measures.summary.values["veins_used"] == 5
     assert step.done
+    assert table.rows[1][1] == "✓ kept"
     (figure,) = step.findChildren(QLabel, "headline")
     assert figure.text() == f"AVR {findings.measures.summary.text('avr')}"
     user.press("Undo")
@@ -56,16 +57,20 @@ def test_reflex_failures_are_reviewed_with_keys_and_buttons(user, tmp_path, answ
     first = next(row for row, doubt in enumerate(doubts) if doubt.topic == "reflex")
     assert sum(doubt.topic == "reflex" for doubt in doubts) >= 4
 
+    user.press("4  Review")
+    user.press("Reflex")
+    assert step.advice.text().startswith("The central reflex is in yellow")
     for _ in range(first + 2):
         user.key(Qt.Key.Key_N)
     user.key(Qt.Key.Key_N, modifier=Qt.KeyboardModifier.ShiftModifier)
     assert user.viewer.scene.camera.center[-2:] == pytest.approx(doubts[first].point)
     assert user.layer("Vessels").visible
+    assert "Magenta" in step.advice.text()
     user.press("Repair (X)")
     np.testing.assert_array_equal(
         user.layer("Vessels").data, vc.repair_reflex_failures(hollow, [doubts[first].remedy])
     )
-    assert step.findChild(Table).rows[first][1] == "✓ settled"
+    assert step.findChild(Table).rows[first][1] == "✓ changed"
     expected = user.layer("Vessels").data | user.layer("Repair preview").data
     user.press("Repair all reflex failures")
     np.testing.assert_array_equal(user.layer("Vessels").data, expected)

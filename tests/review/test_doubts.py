@@ -7,6 +7,7 @@ from clocks import clock
 import napari_vesselcrf as vc
 from napari_vesselcrf.anatomy.disc import Disc
 from napari_vesselcrf.case.decisions import decided, open_doubts
+from napari_vesselcrf.export.headline import headline
 from napari_vesselcrf.review.checklist import Checklist
 from napari_vesselcrf.review.doubts import doubt_of
 from napari_vesselcrf.review.prompts import prompt_for
@@ -45,7 +46,7 @@ def test_each_flip_gives_the_promised_avr_and_the_rows_stay_put(unsure, sure):
         promise = prompt_for(doubt, measures.retina).effect
         measures = vc.measure(decided(measures.case, doubt, remedied=True), measures)
         avr = measures.summary.values["avr"]
-        assert promise == (f"AVR {avr:.2f}" if avr else f"AVR moves {doubt.shift:.1%}")
+        assert promise == (f"AVR {avr:.2f}" if avr else f"Withheld AVR moves {doubt.shift:.1%}")
         checklist = checklist.updated(open_doubts(measures), 200)
     assert [item.is_open for item in checklist.items] == [False, False]
     assert measures.summary.values["avr"] == pytest.approx(sure.summary.values["avr"], abs=0.005)
@@ -53,12 +54,26 @@ def test_each_flip_gives_the_promised_avr_and_the_rows_stay_put(unsure, sure):
     assert [item.is_open for item in undone.items] == [True, True]
 
 
+def test_a_doubt_that_nobody_answered_is_not_ticked(unsure, sure):
+    rows = Checklist().updated(open_doubts(unsure), 200).updated(open_doubts(sure), 200).items
+    decisions = decided(unsure.case, rows[0].doubt, remedied=False).record.decisions
+    assert [row.outcome(decisions, 200) for row in rows] == ["✓ kept", "No longer in doubt"]
+
+
 def test_no_figure_is_promised_that_would_be_withheld():
     measures = vc.measure(clock(h1=0.3, h2=0.3, h3=0.3, h4=0.3, h9=0.3))
     doubt = open_doubts(measures)[0]
     after = vc.measure(decided(measures.case, doubt, remedied=True), measures)
     assert "uncertain" in after.summary.reasons["avr"]
-    assert prompt_for(doubt, measures.retina).effect == f"AVR moves {doubt.shift:.1%}"
+    assert prompt_for(doubt, measures.retina).effect == f"Withheld AVR moves {doubt.shift:.1%}"
+
+
+def test_standard_and_temporal_figures_are_told_apart():
+    case = clock(h1=0.3, h2=-0.3, h3=0.3)  # all three are nasal
+    measures = vc.measure(case.edited(measurements=case.record.measurements.with_fovea((400, 10))))
+    assert [name for name, _ in headline(measures.summary)[0]] == ["Temporal AVR", "Standard CRVE"]
+    effects = [prompt_for(doubt, measures.retina).effect for doubt in open_doubts(measures)]
+    assert [effect.startswith("Withheld AVR") for effect in effects] == [True] * 3
 
 
 def test_confirming_a_class_narrows_the_error_bar_and_is_saved(tmp_path):

@@ -5,8 +5,14 @@ from napari_vesselcrf.morphometry.summary import Summary
 
 def headline(summary: Summary) -> tuple[list[tuple[str, str]], str]:
     """Names with their figures, and a remark: the scale, or why there is no standard AVR."""
-    standard = [("AVR", "avr", ""), ("CRAE", "crae_um", " µm"), ("CRVE", "crve_um", " µm")]
     temporal = [("Temporal AVR", "avr_temporal", "")] * ("avr" in summary.reasons)
+    # Beside a temporal AVR, these would be taken for the two that it is the ratio of.
+    kind = "Standard " if temporal and "avr_temporal" not in summary.reasons else ""
+    standard = [
+        ("AVR", "avr", ""),
+        (f"{kind}CRAE", "crae_um", " µm"),
+        (f"{kind}CRVE", "crve_um", " µm"),
+    ]
     figures = [
         (name, summary.text(column) + unit)
         for name, column, unit in temporal + standard

@@ -23,6 +23,7 @@ from qtpy.QtWidgets import (
 from napari_vesselcrf.case.archive import SUFFIX
 from napari_vesselcrf.core.arrays import Array
 from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.inputs import WheelGuard
 from napari_vesselcrf.gui.keys import Held
 from napari_vesselcrf.gui.overlays.masks import PaintedMask
 from napari_vesselcrf.gui.overlays.pen import Pen
@@ -75,6 +76,7 @@ class VesselPanel(QWidget):
         self.worklist_bar, self._view_bar = WorklistBar(bench), ViewBar(bench)
         self._interrupted: Step | None = None  # by a photograph that had no mask
         self._lay_out()
+        WheelGuard(self)
         for step in self.steps:
             step.entered.connect(self._choose)
             step.progressed.connect(self._mark_steps)

@@ -50,7 +50,8 @@ class Session(QObject):
         super().__init__()
         self.case: Case | None = None
         self.home: Path | None = None
-        self.models = load_models()
+        self.models = load_models()  # for a photograph that has no mask yet
+        self.chose_models = False  # since this photograph was opened
         self.engine: Engine = "builtin"
         self.keep_measurements = False
         self.grader = remembered_grader()
@@ -90,6 +91,15 @@ class Session(QObject):
         name = case.record.model.rpartition(" ")[0]
         is_other = case.record.model != self.models.vessels.identity
         return load_models(name) if is_other and name in SHIPPED_MODELS else self.models
+
+    @property
+    def next_models(self) -> Models:
+        """Those that Segment would use: the kind that made the mask, until others are chosen."""
+        return self.models_for(self.case) if self.case and not self.chose_models else self.models
+
+    def choose_models(self, models: Models) -> None:
+        """For this photograph, and for those to come that have no mask."""
+        self.models, self.chose_models = models, True
 
     def require(self, *, segmented: bool = False) -> Case:
         """The case; raises ``VesselError`` if there is none, or it has no mask and must."""
@@ -164,6 +174,7 @@ class Session(QObject):
         self.leaving.emit()
         self.case, self.home, self._saved = opened.case, opened.home, opened.saved
         self._as_opened, self.settling = opened.case, opened.settling
+        self.chose_models = False
         self.past.clear()
         self.future.clear()
         if opened.saved and opened.saved is not opened.case:
@@ -222,12 +233,14 @@ class Session(QObject):
         """Go back one edit."""
         if self.past:
             self.future.append(self.require())
+            self.say("")
             self._become(self._with_current_notes(self.past.pop()))
 
     def redo(self) -> None:
         """Go forward one edit."""
         if self.future:
             self.past.append(self.require())
+            self.say("")
             self._become(self._with_current_notes(self.future.pop()))
 
     def _with_current_notes(self, case: Case) -> Case:
@@ -270,8 +283,8 @@ class Session(QObject):
         self.jobs.submit(lambda progress: work(case, progress), deliver, key=key, label=label)
 
     def segment(self) -> None:
-        """Make a new mask with the chosen models."""
-        models, engine = self.models, self.engine
+        """Make a new mask with ``next_models``."""
+        models, engine = self.next_models, self.engine
 
         def done(case: Case, result: Case) -> None:
             self.commit(case.with_mask_of(result))

@@ -19,6 +19,7 @@ from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.export.rows import failed_row
 from napari_vesselcrf.gui import storage
 from napari_vesselcrf.gui.drafts import draft_path
+from napari_vesselcrf.gui.inputs import finish_typing
 from napari_vesselcrf.gui.session import Session
 from napari_vesselcrf.gui.storage import Opened
 from napari_vesselcrf.io.images import open_photograph
@@ -91,6 +92,7 @@ class Worklist(QObject):
 
     def go(self, index: int, direction: int = 0) -> None:
         """Show an entry. With a ``direction``, pass over those that cannot be opened."""
+        finish_typing()
         listing, tables = self.listing, self._session.tables
         if not listing.entries:
             raise VesselError("Open a folder first.")

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from napari_vesselcrf.review.decisions import Decision
 from napari_vesselcrf.review.doubts import Doubt
+
+OUTCOMES = {"repaired": "✓ changed", "dismissed": "✓ kept"}
 
 
 class Item(NamedTuple):
@@ -12,6 +15,11 @@ class Item(NamedTuple):
 
     doubt: Doubt
     is_open: bool
+
+    def outcome(self, decisions: Sequence[Decision], disc_diameter: float) -> str:
+        """Of a closed row. An answer to another doubt, or an Undo, can close it too."""
+        answers = [d.action for d in decisions if self.doubt.is_at(d, disc_diameter)]
+        return OUTCOMES[answers[-1]] if answers else "No longer in doubt"
 
 
 @dataclass(frozen=True)

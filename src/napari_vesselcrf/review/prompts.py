@@ -73,10 +73,13 @@ def prompt_for(doubt: Doubt, retina: Retina) -> Prompt:
 
 def _promise(doubt: Doubt, before: Retina, after: Retina) -> tuple[str, str]:
     """What becomes of the AVR that is on show, in a few words and as a clause."""
-    figures = _given(after)
-    if (name := next(iter(_given(before) or figures), None)) is None:
-        moved = f"AVR moves {doubt.shift:.1%}" if doubt.shift < 1 else "AVR changes"
-        return moved, f"{moved}, but still cannot be given"
+    shown, figures = _given(before), _given(after)
+    # A nasal vessel leaves the temporal AVR alone; it is in doubt for the standard one's sake.
+    if "AVR" not in shown and ("AVR" in figures or shown == figures):
+        shown, figures = {}, {name: figures[name] for name in figures.keys() & {"AVR"}}
+    if (name := next(iter(shown or figures), None)) is None:
+        moves = f"moves {doubt.shift:.1%}" if doubt.shift < 1 else "changes"
+        return f"Withheld AVR {moves}", f"the withheld AVR {moves}, but still cannot be given"
     if name not in figures:
         return f"No {name}", f"{name} can no longer be given"
     return f"{name} {figures[name]:.2f}", f"{name} becomes {figures[name]:.2f}"

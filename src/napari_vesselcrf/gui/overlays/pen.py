@@ -67,7 +67,10 @@ class Pen:
                 raise VesselError(
                     "That was a click, not a line. Hold the button and drag; zoom in if need be."
                 )
-            tool(shaped(path))
+            try:
+                tool(shaped(path))
+            except VesselError as error:  # or a person would undo it, and lose the edit before
+                raise VesselError(f"{error} Nothing was changed.") from error
 
         gesture = _Gesture(lambda path: Art([Stroke(shaped(path), colour)]), finish)
         self._take(lambda _: gesture, list, "cross")

@@ -135,7 +135,7 @@ class MeasureStep(Step):
         marked = "marked by the cross" if measured.fovea else "not in view"
         self._eye.setText(f"Fovea: {marked}" + f"; {case.eye} eye" * bool(case.eye))
         self._snap.setText("As drawn" if measured.unsnapped_lines else "Snap to edges")
-        used = overrides or estimate(self.session.models, measured)
+        used = overrides or estimate(self.session.next_models, measured)
         values = (f"{Parameters.model_fields[name].title} {value:.1f}" for name, value in used)
         self._estimates.setText("Parameters: " + ", ".join(values))
         self._override.setChecked(overrides is not None)
@@ -143,7 +143,7 @@ class MeasureStep(Step):
         with self._boxes.changed.blocked():
             self._boxes.update(dict(used))
         if self._expert.title.isChecked():
-            self._fits.chart().show_fits(self.session.models.estimators, measured, used)
+            self._fits.chart().show_fits(self.session.next_models.estimators, measured, used)
 
     def redraw_disc(self) -> None:
         """Open this step with the disc's tool in hand."""

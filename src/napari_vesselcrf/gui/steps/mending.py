@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from qtpy.QtCore import Signal
 from qtpy.QtWidgets import QWidget
 
 from napari_vesselcrf.anatomy.lines import Line, as_line, check_inside
@@ -20,6 +21,8 @@ SIZE_KEYS = "[ and ] set the size."
 
 class MaskTools(QWidget):
     """``show_mask`` hears whether a tool needs the mask in sight."""
+
+    reflex_toggled = Signal()
 
     def __init__(self, bench: Bench, show_mask: Callable[[bool], None]) -> None:
         super().__init__()
@@ -45,10 +48,13 @@ class MaskTools(QWidget):
         """Whether the user has asked to see the central reflex."""
         return self._reflex_button.isChecked()
 
+    def hide_reflex(self) -> None:
+        """From the next ``refresh``."""
+        self._reflex_button.setChecked(False)
+
     def _toggle_reflex(self) -> None:
         self._bench.put_tools_down()
-        self._show_mask(False)
-        self.refresh()
+        self.reflex_toggled.emit()
 
     def refresh(self) -> None:
         """Show the reflex if it is wanted, once it has been found."""

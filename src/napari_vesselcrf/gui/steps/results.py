@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from qtpy.QtCore import QSignalBlocker
-from qtpy.QtWidgets import QDoubleSpinBox, QLineEdit, QMenu, QPushButton, QTabWidget
+from qtpy.QtWidgets import QLineEdit, QMenu, QPushButton, QTabWidget
 
 from napari_vesselcrf.anatomy.lines import Point
 from napari_vesselcrf.case.analysis import refreshed
@@ -18,6 +17,7 @@ from napari_vesselcrf.export.pages import write_report
 from napari_vesselcrf.export.rows import region_rows, write_calipers, write_segments, write_summary
 from napari_vesselcrf.gui.overlays.classes import CLASSES, ClassLines
 from napari_vesselcrf.gui.steps.by_hand import HAND, HandTab
+from napari_vesselcrf.gui.steps.scale_box import ScaleBox
 from napari_vesselcrf.gui.steps.segments import SELECTED, SegmentTable
 from napari_vesselcrf.gui.steps.sites import SITES, SiteTab
 from napari_vesselcrf.gui.steps.step import Bench, Step
@@ -31,6 +31,7 @@ from napari_vesselcrf.morphometry.trees import segment_at
 
 ONE_SEGMENT = "Its branches follow; hold Shift for one segment only."
 CLICK_SLACK = 1 / 15  # DD
+HEADLINE_LETTERS = 50
 
 
 class ResultsStep(Step):
@@ -69,12 +70,7 @@ class ResultsStep(Step):
                 f"Click a vessel to leave it out of CRAE and CRVE. {ONE_SEGMENT}",
             ),
         }
-        self._scale = QDoubleSpinBox(
-            decimals=3, maximum=200, suffix=" µm/px", keyboardTracking=False
-        )
-        self._scale.setSpecialValueText("Scale: automatic")
-        self._scale.setToolTip("Type the camera's microns per pixel; 0 for automatic")
-        self._scale.valueChanged.connect(bench.guarded(self._set_scale))
+        self._scale = ScaleBox(bench)
         self._note = QLineEdit(placeholderText="Note")
         self._note.textEdited.connect(bench.guarded(self._set_note))
         self._note.returnPressed.connect(self._note.clearFocus)
@@ -89,8 +85,6 @@ class ResultsStep(Step):
             "Calipers…": self._export_calipers,
         }.items():
             menu.addAction(title, bench.guarded(export))
-        self._scale.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        self._scale.setFixedWidth(150)
         self.assemble(
             bench.button("Export report…", lambda: self._export("_report.html", write_report)),
             self._headline,
@@ -118,8 +112,7 @@ class ResultsStep(Step):
         self._by_hand.refresh()
         if self._note.text() != case.record.note:
             self._note.setText(case.record.note)
-        with QSignalBlocker(self._scale):
-            self._scale.setValue(case.record.microns_per_pixel or 0)
+        self._scale.refresh()
 
     def _show_measures(self) -> None:
         case, measures = self.session.case, self.session.findings.measures
@@ -132,7 +125,10 @@ class ResultsStep(Step):
         self._summary.show_measures(measures)
         figures, remark = headline(measures.summary) if measures else ([], "")
         texts = [f"{name} {text}" for name, text in figures]
-        self._headline.setText("\n".join(filter(None, ["".join(texts[:1]), "   ".join(texts[1:])])))
+        # Two equivalents share a line, unless their names are the long ones.
+        beside = "   " if len(" ".join(texts[1:])) < HEADLINE_LETTERS else "\n"
+        lines = ["".join(texts[:1]), beside.join(texts[1:])]
+        self._headline.setText("\n".join(filter(None, lines)))
         self._headline.setVisible(bool(texts))
         if measures is None:
             self.advice.setText("Press Segment first." if case.segmented is None else "Measuring…")
@@ -178,14 +174,6 @@ class ResultsStep(Step):
         else:
             self._tabs.setCurrentWidget(self._segments)
             self._segments.select(index)
-
-    def _set_scale(self) -> None:
-        try:
-            case = self.session.require().with_scale(self._scale.value() or None)
-        except VesselError:
-            self.refresh()
-            raise
-        self.session.commit(case.edited())
 
     def _set_note(self) -> None:
         self.session.commit(self.session.require().noting(note=self._note.text()), undoable=False)

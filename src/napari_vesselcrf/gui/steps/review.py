@@ -16,6 +16,7 @@ from napari_vesselcrf.gui.steps.compare import Comparison
 from napari_vesselcrf.gui.steps.mending import REFLEX, MaskTools
 from napari_vesselcrf.gui.steps.step import VESSELS, Bench, Step
 from napari_vesselcrf.gui.widgets import Fold, Table, row, sentence
+from napari_vesselcrf.review.checklist import Item
 from napari_vesselcrf.review.doubts import Doubt
 from napari_vesselcrf.review.reflex import ReflexFailure
 
@@ -45,6 +46,7 @@ class ReviewStep(Step):
         self._answers = row(self._keep, self._remedy)
         self._repair_all = bench.button("Repair all reflex failures", self._repair_every_reflex)
         self._tools = MaskTools(bench, self._show_mask)
+        self._tools.reflex_toggled.connect(self._show_or_hide_reflex)
         self.assemble(
             bench.button("Next doubt (N)", self.next, "Shift+N goes back"),
             self._answers,
@@ -87,10 +89,7 @@ class ReviewStep(Step):
             self._moving_on = False
             self._go(checklist.next_open(self._row))
             return
-        self._table.show_rows([
-            (prompts[doubt].title, prompts[doubt].effect if is_open else "✓ settled")
-            for doubt, is_open in checklist.items
-        ])  # fmt: skip
+        self._table.show_rows([self._cells(item) for item in checklist.items])
         self._table.setVisible(bool(checklist.items))
         self._repair_all.setVisible(sum(d.topic == "reflex" for d in checklist.open) > 1)
         self._answers.setVisible(self.current is not None)
@@ -114,12 +113,20 @@ class ReviewStep(Step):
         if not self._moving_on:
             self._go(self._findings.checklist.next_open(self._row, direction))
 
+    def _cells(self, item: Item) -> tuple[str, str]:
+        prompt, record = self._findings.prompts[item.doubt], self.session.require().record
+        if item.is_open:
+            return prompt.title, prompt.effect
+        return prompt.title, item.outcome(record.decisions, record.measurements.disc_diameter)
+
     def _advice(self) -> str:
         case, findings = self.session.case, self._findings
         if case is None or case.segmented is None:
             return "Press Segment first."
         if case.ungradable:
             return "An ungradable photograph has nothing to check."
+        if self._tools.shows_reflex:
+            return "The central reflex is in yellow. Press Reflex again to see the classes."
         if self.current:
             return findings.prompts[self.current].question
         if not findings.is_searched:
@@ -142,7 +149,9 @@ class ReviewStep(Step):
         self._tools.section.hide()
         items = self._findings.checklist.items
         doubt = None if row is None else items[row].doubt
-        self._show_mask(doubt is not None and doubt.topic in ("reflex", "gap"))
+        if doubt:
+            self._tools.hide_reflex()  # it would cover what the question is about
+        self._show_mask(_is_about_the_mask(doubt))
         if doubt is None:
             self.canvas.fit()
         else:
@@ -150,6 +159,10 @@ class ReviewStep(Step):
             self.canvas.zoom_to(doubt.point, max(1.5 * np.ptp(doubt.outline, axis=0).max(), least))
             if isinstance(doubt.remedy, ReflexFailure):
                 self._tools.show_section(doubt.remedy.across)
+        self.refresh()
+
+    def _show_or_hide_reflex(self) -> None:
+        self._show_mask(_is_about_the_mask(self.current) and not self._tools.shows_reflex)
         self.refresh()
 
     def _show_mask(self, shown: bool) -> None:
@@ -183,3 +196,7 @@ class ReviewStep(Step):
     def _forget(self) -> None:
         self._row, self._moving_on = None, False
         self._tools.section.hide()
+
+
+def _is_about_the_mask(doubt: Doubt | None) -> bool:
+    return doubt is not None and doubt.topic in ("reflex", "gap")

@@ -1,8 +1,10 @@
 """Step 3: choose a model and run it."""
 
+from functools import partial
 from typing import get_args
 
 from napari.layers import Image
+from qtpy.QtCore import QSignalBlocker
 from qtpy.QtWidgets import QComboBox
 
 from napari_vesselcrf.case.analysis import refreshed, unary_of, with_imported_mask
@@ -35,7 +37,7 @@ class SegmentStep(Step):
             self._models.addItem(title, name)
         self._models.currentIndexChanged.connect(self._choose)
         self._engines.addItems(get_args(Engine))
-        self._engines.currentTextChanged.connect(self._choose)
+        self._engines.currentTextChanged.connect(partial(setattr, self.session, "engine"))
         self.assemble(
             bench.button("Segment", self.session.segment),
             row(sentence("Model:"), self._models),
@@ -50,38 +52,51 @@ class SegmentStep(Step):
                 row(self._maps, bench.button("Add as layer", self._add_map)),
             ),
         )
-        self._choose()
+        self.session.opened.connect(self._show_model)
+        self._show_model()
 
     @property
     def done(self) -> bool:
         """While there is a mask that is up to date."""
         case = self.session.case
-        return case is not None and case.segmented is not None and not case.stale
+        return bool(case and case.segmented is not None and not (case.stale or self._is_other))
+
+    @property
+    def _is_other(self) -> bool:
+        """Whether a person has chosen another model than the one that made the mask."""
+        session = self.session
+        made = session.require().record.model
+        return session.chose_models and made not in (session.models.vessels.identity, IMPORTED)
 
     def refresh(self) -> None:
         """Say whether the mask is up to date."""
         case = self.session.case
-        if case is None or case.segmented is None:
-            self.advice.setText(
-                "Press Segment to find the vessels." if case else "Open a photograph first."
-            )
-            return
-        chosen = self.session.models.vessels.identity
-        if case.stale or case.record.model not in (chosen, IMPORTED):
-            self.advice.setText(
-                "The settings have changed: press Segment again. Your corrections are kept."
-            )
+        self._show_model()
+        if case is None:
+            advice = "Open a photograph first."
+        elif case.segmented is None:
+            advice = "Press Segment to find the vessels."
+        elif not self.done:
+            advice = "The settings have changed: press Segment again. Your corrections are kept."
+        elif case.record.model not in (self.session.next_models.vessels.identity, IMPORTED):
+            advice = f"The mask is from {case.record.model}. Segment would use the model below."
         else:
-            self.advice.setText(
-                "The vessels are in cyan. Check them in Review, or go on to Results."
-            )
+            advice = "The vessels are in cyan. Check them in Review, or go on to Results."
+        self.advice.setText(advice)
 
     def _choose(self) -> None:
-        self.session.models = load_models(self._models.currentData())
-        self.session.engine = self._engines.currentText()
-        self._maps.clear()
-        self._maps.addItems([PROBABILITY, UNARY, *self.session.models.vessels.map_labels])
-        self.refresh()
+        self.session.choose_models(load_models(self._models.currentData()))
+        self.refresh_if_active()
+
+    def _show_model(self, *_: object) -> None:
+        model, box = self.session.next_models.vessels, self._models
+        identities = [load_models(box.itemData(i)).vessels.identity for i in range(box.count())]
+        with QSignalBlocker(box):
+            box.setCurrentIndex(identities.index(model.identity))
+        maps = [PROBABILITY, UNARY, *model.map_labels]
+        if maps != [self._maps.itemText(i) for i in range(self._maps.count())]:
+            self._maps.clear()
+            self._maps.addItems(maps)
 
     def _load_model(self) -> None:
         if path := ask_to_open(self, "Load a model", "Models (*.json *.onnx)"):
@@ -113,7 +128,8 @@ class SegmentStep(Step):
         self.session.compute(work, done, key="segment", label="Importing")
 
     def _add_map(self) -> None:
-        name, models, engine = self._maps.currentText(), self.session.models, self.session.engine
+        name, engine = self._maps.currentText(), self.session.engine
+        models = self.session.next_models
 
         def work(case: Case, progress: Progress) -> Plane:
             inputs = (case.photograph.pixels, case.fov, case.record.measurements)

@@ -9,6 +9,7 @@ from qtpy.QtWidgets import QButtonGroup, QHBoxLayout, QLabel, QPushButton, QWidg
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.gui.canvas import Canvas
+from napari_vesselcrf.gui.inputs import finish_typing
 from napari_vesselcrf.gui.overlays.pen import Pen
 from napari_vesselcrf.gui.session import Session
 from napari_vesselcrf.gui.storage import case_beside
@@ -49,6 +50,7 @@ class Bench:
         """A button whose bad input becomes a sentence."""
         button = QPushButton(text)
         button.setToolTip(tip)
+        button.clicked.connect(finish_typing)
         button.clicked.connect(self.guarded(action))
         return button
 
