@@ -1,5 +1,6 @@
 from .anatomy.calibre.calipers import measure_calibre as measure_calibre
 from .case.analysis import analyse as analyse
+from .case.analysis import with_mask as with_mask
 from .case.file import read_case as read_case
 from .case.file import write_case as write_case
 from .case.measures import measure as measure

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import cv2
 import numpy as np
 import psutil
 import pytest
@@ -142,6 +143,42 @@ def test_a_table_gives_each_photograph_its_own_values(fundus_file, tmp_path, com
         "101.5",
         "17.2",
     )
+
+
+def test_a_tables_scale_stays_until_another_is_given(fundus_file, tmp_path, command):
+    table, out = tmp_path / "t.csv", tmp_path / "out"
+
+    def scale(*options):
+        command("segment", fundus_file, "--out", out, *options)
+        assert "" not in rows(out)[0]
+        return rows(out)[0]["um_per_px"] if rows(out)[0]["scale_source"] == "given" else None
+
+    table.write_text("file,um_per_px\neye.png,17.2\n")
+    assert scale("--measurements", table, "--microns-per-pixel", 19) == "17.2"
+    assert scale() == "17.2"
+    assert scale("--microns-per-pixel", 16.5) == "16.5"
+    table.write_text("file,um_per_px\neye.png,\n")
+    assert scale("--measurements", table) is None
+    assert scale() is None
+
+    table.write_text("file,um_per_px\neye.png,0.017\n")
+    with pytest.raises(vc.VesselError, match=r"t\.csv, row 'eye\.png'.*another unit"):
+        scale("--measurements", table)
+    with pytest.raises(vc.VesselError, match="another unit"):
+        scale("--microns-per-pixel", 0.017)
+    assert rows(out)[0]["status"] == "ok"
+
+
+def test_a_rerun_still_tells_of_ungradable_photographs_and_of_copies(fundus_file, tmp_path):
+    folder = fundus_file.parent
+    shutil.copy(fundus_file, folder / "copy.png")
+    image = cv2.imread(str(fundus_file))
+    cv2.imwrite(str(folder / "hazy.png"), cv2.medianBlur(image, 61))
+    arguments = [*VESSELCRF, "segment", folder, "--out", tmp_path / "out", "--workers", "1"]
+    for unchanged in (0, 2):
+        finished = subprocess.run(arguments, capture_output=True, text=True)
+        assert finished.stdout.startswith(f"2 ok ({unchanged} unchanged), 1 ungradable, 0 failed")
+        assert "copies of one photograph, and each has a row: copy.png" in finished.stderr
 
 
 def test_bad_input_gets_one_line_and_no_traceback(fundus_file, tmp_path):

@@ -75,7 +75,7 @@ def test_the_dictionary_defines_every_column_of_every_table(out):
 def test_the_methods_count_what_was_done(out):
     text = (out / "methods.txt").read_text("utf-8")
     for words in (
-        f"Of 4 fundus photographs, 2 were measured with napari-vesselcrf {VERSION}.",
+        f"Of 4 files, 2 were measured with napari-vesselcrf {VERSION}.",
         read_table(out / "results.csv", "file")[0]["model"],
         "1 grader checked 1 of the measured photographs and corrected 1; 1 was left unchecked.",
         "1 photograph was judged ungradable by a grader (a <lash>, 1).",

@@ -4,13 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from napari_vesselcrf.batch.folder import SUMMARIES
-from napari_vesselcrf.batch.job import Settings
-from napari_vesselcrf.batch.ledger import FILE_NAME
+from napari_vesselcrf.batch.ledger import FILE_NAME, TableRow
 from napari_vesselcrf.batch.readings import READINGS
+from napari_vesselcrf.case.scale import check_scale
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.export import columns
 from napari_vesselcrf.io.file_tables import Say, rows_for_files, say_nothing
@@ -110,14 +109,10 @@ def _search(top: Path) -> Iterator[Seen]:
         yield Path(error.filename), unreadable(error)
 
 
-def settings_from_table(
-    table: Path, inputs: dict[Path, str], defaults: Settings, *, say: Say = say_nothing
-) -> tuple[dict[Path, Settings], dict[Path, Row]]:
-    """The settings of each input that has a row in ``table``, and the rest of that row.
-
-    See `rows_for_files`.
-    """
-    settings, extras = {}, {}
+def read_table_rows(
+    table: Path, inputs: dict[Path, str], *, say: Say = say_nothing
+) -> dict[Path, TableRow]:
+    """The row of each input that has one in ``table``; see `rows_for_files`."""
     rows = rows_for_files(table, "file", list(_SETTING_OF_COLUMN), inputs, say, keep_others=True)
     ours = {ROW_NUMBER, *columns.names(columns.READINGS)}
     headers = {
@@ -125,15 +120,22 @@ def settings_from_table(
         for name in next(iter(rows.values()))
         if name not in ("file", *_SETTING_OF_COLUMN)
     }
-    for source, row in rows.items():
-        given: dict = {
-            setting: value
-            for column, setting in _SETTING_OF_COLUMN.items()
-            if (value := number(row, column)) is not None
-        }
-        settings[source] = replace(defaults, **given)
-        extras[source] = {header: with_decimal_point(row[name]) for name, header in headers.items()}
-    return settings, extras
+    return {
+        source: TableRow(
+            _settings_in(row, table),
+            {header: with_decimal_point(row[name]) for name, header in headers.items()},
+        )
+        for source, row in rows.items()
+    }
+
+
+def _settings_in(row: Row, table: Path) -> dict[str, float]:
+    try:
+        values = {setting: number(row, column) for column, setting in _SETTING_OF_COLUMN.items()}
+        check_scale(values["microns_per_pixel"])
+    except VesselError as error:
+        raise VesselError(f"{table.name}, row {row['file']!r}: {error}") from None
+    return {setting: value for setting, value in values.items() if value is not None}
 
 
 def with_decimal_point(cell: str) -> str:

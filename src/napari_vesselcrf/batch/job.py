@@ -55,6 +55,7 @@ class Outcome:
     staged: Staged | None
     recipe: str = ""
     kept: bool = False  # whether it comes from a case that a person worked on
+    earlier_status: str = ""  # of the row that still holds
 
     @classmethod
     def failure(cls, message: str) -> Self:
@@ -93,7 +94,7 @@ def _do(job: Job) -> Outcome:
     if present and entry.recipe and outputs.are_complete(job.report):
         with reading(entry.source, "an image"):
             if entry.recipe == _recipe(checksum(entry.source), present.fingerprint, settings):
-                return Outcome(None)
+                return Outcome(None, earlier_status=str(present.document.cells.get("status")))
     case = analyse(
         entry.source,
         model=_models(settings.model, settings.model_identities),

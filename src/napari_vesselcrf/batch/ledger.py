@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from napari_vesselcrf.case.writer import locked
@@ -17,6 +18,7 @@ FILE_NAME = "ledger.sqlite"
 ANY_DIGEST = "*"
 _ORDERS = ("ORDER BY file, output", "ORDER BY doubt DESC, file, output")
 # The statements that lead from each version to the next; a new ledger goes through them all.
+_SETTINGS_KEY = ""  # among the cells of ``extras``, which all have names
 _UPGRADES = (
     """CREATE TABLE IF NOT EXISTS inputs (
         source TEXT PRIMARY KEY, file TEXT, output TEXT, folded TEXT UNIQUE,
@@ -49,6 +51,13 @@ class Entry:
     key: str = ""  # the way from the folder to ``source``
     checksum: str = ""  # of the photograph, once it has been read
     stamp: str = ""  # the file's size and times when it had that checksum
+
+
+class TableRow(NamedTuple):
+    """One photograph's row of the user's own table."""
+
+    settings: Mapping[str, Any]  # its lengths and its scale
+    extras: Row  # the other cells, to be copied to the results
 
 
 class Ledger:
@@ -156,18 +165,23 @@ class Ledger:
         """Set ``shelf_in_results``."""
         self._db.execute("UPDATE inputs SET shelf = ? WHERE folded = ?", [shelf, folded(output)])
 
-    def extras(self, output: str) -> Row:
-        """An entry's cells from the user's own table."""
-        return json.loads(self._cell("SELECT cells FROM extras WHERE folded = ?", output) or "{}")
+    def table_row(self, output: str) -> TableRow:
+        """What the user's last table said of an entry."""
+        cells = json.loads(self._cell("SELECT cells FROM extras WHERE folded = ?", output) or "{}")
+        return TableRow(cells.pop(_SETTINGS_KEY, {}), cells)
 
     def extra_columns(self) -> list[str]:
-        """The names of all such cells, in their table's order."""
+        """The names of all the ``extras``, in their table's order."""
         found = self._db.execute("SELECT cells FROM extras ORDER BY folded")
-        return list({name: None for (cells,) in found for name in json.loads(cells)})
+        names = {name: None for (cells,) in found for name in json.loads(cells)}
+        return [name for name in names if name != _SETTINGS_KEY]
 
-    def set_extras(self, cells: Mapping[str, Row]) -> None:
-        """Replace the ``extras`` of these stems."""
-        pairs = ((folded(output), json.dumps(row)) for output, row in cells.items())
+    def set_table_rows(self, rows: Mapping[str, TableRow]) -> None:
+        """Replace the ``table_row`` of these stems."""
+        pairs = (
+            (folded(output), json.dumps({**row.extras, _SETTINGS_KEY: row.settings}))
+            for output, row in rows.items()
+        )
         self._db.executemany("INSERT OR REPLACE INTO extras VALUES (?, ?)", pairs)
 
     def digests(self, name: str) -> list[str]:

@@ -1,7 +1,9 @@
 """Segment and measure a cohort into one folder."""
 
+from collections import defaultdict
 from collections.abc import Generator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from napari_vesselcrf.batch.enrolment import enrol
@@ -12,25 +14,27 @@ from napari_vesselcrf.batch.folder import (
     sweep,
 )
 from napari_vesselcrf.batch.job import Job, Outcome, Settings, do_job
-from napari_vesselcrf.batch.ledger import Ledger, open_ledger
+from napari_vesselcrf.batch.ledger import Entry, Ledger, TableRow, open_ledger
 from napari_vesselcrf.batch.outputs import Outputs, Staged
 from napari_vesselcrf.batch.summaries import write_summaries
 from napari_vesselcrf.batch.workers import on_cluster, on_this_machine
 from napari_vesselcrf.case.writer import locked, stored
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.core.threads import thread_count
-from napari_vesselcrf.export.rows import Row
+from napari_vesselcrf.io.file_tables import Say, say_nothing
+from napari_vesselcrf.io.names import listing
 
 
 def run_cohort(
     inputs: Mapping[Path, str],
     folder: Path,
-    settings: Mapping[Path, Settings],
+    settings: Settings,
     *,
-    extras: Mapping[Path, Row] | None = None,
+    table: Mapping[Path, TableRow] | None = None,
     report: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
+    say: Say = say_nothing,
 ) -> Generator[tuple[Path, Outcome], None, None]:
     """Yield each input's outcome once it is safely recorded. The tables are written at the end.
 
@@ -38,20 +42,25 @@ def run_cohort(
     ----------
     inputs : each photograph's label, by its path
     folder : for the outputs
-    settings : for each input
-    extras : cells of the user's own to add to the inputs' rows, in place of any earlier ones
+    settings : for every input
+    table : the inputs' rows of the user's own table, in place of those of any earlier one
     report : also write each photograph's report
     workers : how many processes; one for each core by default
     scheduler : the address of a Dask scheduler to use instead
+    say : hears of inputs that are copies of one another
     """
     check_folder_is_free(folder)
     with open_ledger(folder) as ledger:
         sweep(ledger.folder)
         entries = enrol(ledger, inputs)
-        if extras is not None:
+        if table is not None:
             with ledger.changing():
-                ledger.set_extras({e.output: extras.get(e.source, {}) for e in entries})
-        jobs = (Job(entry, ledger.folder, settings[entry.source], report) for entry in entries)
+                no_row = TableRow({}, {})
+                ledger.set_table_rows({e.output: table.get(e.source, no_row) for e in entries})
+        jobs = (
+            Job(entry, ledger.folder, _settings(ledger, entry, settings, table is None), report)
+            for entry in entries
+        )
         unsettled, table_is_safe = {entry.output for entry in entries}, False
         if scheduler:
             finished = on_cluster(jobs, scheduler)
@@ -68,6 +77,22 @@ def run_cohort(
                 yield job.entry.source, _record(ledger, job, outcome)
         finally:
             write_summaries(ledger)
+        for labels in _copies(ledger):
+            say(f"These are copies of one photograph, and each has a row: {listing(labels)}.")
+
+
+def _settings(ledger: Ledger, entry: Entry, options: Settings, table_is_old: bool) -> Settings:
+    """A table overrules the options of its own run, but not those of a later one."""
+    given = ledger.table_row(entry.output).settings
+    unset = {name: value for name, value in given.items() if getattr(options, name) is None}
+    return replace(options, **(unset if table_is_old else given))
+
+
+def _copies(ledger: Ledger) -> list[list[str]]:
+    labels = defaultdict(list)
+    for entry in ledger.entries():
+        labels[entry.checksum].append(entry.label)
+    return [same for checksum, same in labels.items() if checksum and len(same) > 1]
 
 
 def _withdraw_rows(ledger: Ledger, stems: set[str], waiting: Staged) -> None:

@@ -66,7 +66,7 @@ class _Tables:
 
     def with_extras(self) -> Iterator[Row]:
         for row in self.results():
-            yield {**self.ledger.extras(str(row["output"])), **row}
+            yield {**self.ledger.table_row(str(row["output"])).extras, **row}
 
     def regions(self) -> Iterator[Row]:
         for row in self.results():
@@ -77,7 +77,7 @@ class _Tables:
     def readings(self) -> Iterator[Row]:
         for row in self.results():
             stem = str(row["output"])
-            shared = {**self.ledger.extras(stem), "file": row["file"], "output": stem}
+            shared = {**self.ledger.table_row(stem).extras, "file": row["file"], "output": stem}
             rows = {
                 shelf: {**reading, **shared, "in_results": False}
                 for shelf, reading in self.ledger.readings_of(stem).items()

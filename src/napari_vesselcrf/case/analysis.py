@@ -14,6 +14,7 @@ from napari_vesselcrf.core.parameters import Parameters
 from napari_vesselcrf.crf import Engine
 from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.images import Photograph, open_photograph
+from napari_vesselcrf.io.pixels import as_mask
 from napari_vesselcrf.model.file import DEFAULT_MODEL, ModelChoice, load_models
 from napari_vesselcrf.model.roles import Models, Unary
 from napari_vesselcrf.model.view import View
@@ -100,6 +101,18 @@ def _with_result(case: Case, result: Segmentation, models: Models) -> Case:
         made_from=made_from,
     )
     return _with_mask(noted, result.vessels, models)
+
+
+def with_mask(case: Case, mask: ArrayLike) -> Case:
+    """The case with a mask of your own, such as a repaired one, to be measured in place of its own.
+
+    Raises
+    ------
+    VesselError
+        If the mask is not of the photograph's size.
+    """
+    vessels = as_mask(mask, case.fov.shape, "vessel mask").copy()
+    return with_imported_mask(case, vessels, load_models()).edited()
 
 
 def with_imported_mask(case: Case, mask: Mask, models: Models) -> Case:

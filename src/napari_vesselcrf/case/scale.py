@@ -9,6 +9,7 @@ from napari_vesselcrf.core.errors import VesselError
 DISC_MICRONS = 1800
 REAL_DISCS = (1150, 2700)  # µm; nearly every disc is within these
 NOMINAL_DISCS = (900, 3240)  # µm; a header's spacing is only nominal
+POSSIBLE_SCALES = (0.05, 1000)  # µm per pixel, for any disc in any picture that we read
 DISAGREES = "is used, but disagrees with"
 DISC_TOLERANCE = 1.33  # people and the model differ by a few percent, and more on tilted discs
 
@@ -28,10 +29,14 @@ def scale_of(
 
 
 def check_scale(microns_per_pixel: float | None, disc_diameter: float | None = None) -> None:
-    """Refuse a given scale that is no length or, once the disc is known, is in the wrong unit."""
+    """Refuse a given scale that can only be in the wrong unit; the disc tells that more finely."""
     if microns_per_pixel is None:
         return
     check_length(microns_per_pixel, "scale", "microns per pixel")
+    if not POSSIBLE_SCALES[0] < microns_per_pixel < POSSIBLE_SCALES[1]:
+        raise VesselError(
+            f"A scale of {microns_per_pixel:g} µm per pixel is implausible; is it in another unit?"
+        )
     if disc_diameter is None:
         return
     disc = microns_per_pixel * disc_diameter

@@ -39,7 +39,7 @@ def segment(
     from rich.console import Console
 
     from napari_vesselcrf.anatomy.measurements import check_length
-    from napari_vesselcrf.batch.inputs import find_inputs, settings_from_table
+    from napari_vesselcrf.batch.inputs import find_inputs, read_table_rows
     from napari_vesselcrf.batch.job import Settings
     from napari_vesselcrf.batch.run import run_cohort
     from napari_vesselcrf.case.scale import check_scale
@@ -55,7 +55,7 @@ def segment(
     if fov:
         read_mask(fov, kind="field")  # a bad mask is refused once, not once for each photograph
     models = load_models(model)
-    defaults = Settings(
+    settings = Settings(
         model=model if model in SHIPPED_MODELS else str(Path(model).resolve()),
         model_identities=tuple(models.identities.values()),
         disc_diameter=disc_diameter,
@@ -66,16 +66,19 @@ def segment(
         engine=engine,
     )
     found = find_inputs(inputs, say=say)
-    settings = dict.fromkeys(found, defaults)
-    extras = None
-    if measurements:
-        given, extras = settings_from_table(measurements, found, defaults, say=say)
-        settings |= given
+    table = read_table_rows(measurements, found, say=say) if measurements else None
 
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     warm_up(models.vessels, console.print)
     outcomes = run_cohort(
-        found, out, settings, extras=extras, report=report, workers=workers, scheduler=scheduler
+        found,
+        out,
+        settings,
+        table=table,
+        report=report,
+        workers=workers,
+        scheduler=scheduler,
+        say=say,
     )
     counts = _watch(outcomes, found, console)
     told = [f"{counts['ok'] + counts['unchanged']} ok ({counts['unchanged']} unchanged)"]
@@ -102,6 +105,8 @@ def _watch(
     ):
         for source, outcome in bar.track(outcomes, len(labels), description="Segmenting"):
             row = outcome.row or {"status": "unchanged", "message": ""}
+            if outcome.earlier_status == "ungradable":
+                row = {**row, "status": "ungradable"}
             counts["ok" if row["status"] == "pending" else str(row["status"])] += 1
             if outcome.failed or outcome.kept or DISAGREES in str(row["message"]):
                 console.print(f"{labels[source]}: {row['message']}")

@@ -46,7 +46,8 @@ def _analysis(tally: Tally) -> Iterator[str]:
     kinds = tally.kinds
     versions = " and ".join(sorted(name or "0.1" for name in kinds["software"]))
     software = f"napari-vesselcrf {versions}".strip()
-    total, measured = _many(tally.total, "fundus photograph"), _were(tally.counts["ok"])
+    total = _many(tally.total, "file" if tally.counts["failed"] else "fundus photograph")
+    measured = _were(tally.counts["ok"])
     yield f"Of {total}, {measured} measured with {software}."
     if not tally.counts["ok"]:
         return

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from napari_vesselcrf.io.files import PathLike, write_bytes
+from napari_vesselcrf.io.recognition import check_not_a_picture
 from napari_vesselcrf.morphometry.summary import readable
 
 
@@ -21,5 +22,6 @@ def _templates() -> Environment:
 
 def write_page(path: PathLike, template: str, **content: Any) -> None:
     """Render ``template`` into a file."""
+    check_not_a_picture(path)
     page = _templates().get_template(template).render(**content)
     write_bytes(path, page.encode(errors="replace"))

@@ -133,7 +133,13 @@ def write_mask(path: PathLike, mask: ArrayLike) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".png", *TIFF_SUFFIXES):
         raise VesselError(f"Cannot save {Path(path).name}: a mask is saved as .png or .tif.")
-    write_bytes(path, encoded_mask(mask, suffix))
+    values = np.asarray(mask)
+    values = values[..., 0] if values.shape[2:] == (1,) else values
+    if values.ndim != 2 or not values.size or values.dtype.kind not in "buif":
+        raise VesselError(f"A mask has one number for each pixel, not the shape {values.shape}.")
+    if values.dtype.kind == "f" and (values != values.round()).any():
+        raise VesselError("A mask holds whole numbers; for probabilities, write those over 0.5.")
+    write_bytes(path, encoded_mask(values, suffix))
 
 
 def encoded_mask(mask: ArrayLike, suffix: str = ".png") -> bytes:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from napari_vesselcrf.core.errors import VesselError
+from napari_vesselcrf.io.files import PathLike
 from napari_vesselcrf.io.names import legible, listing
 
 TIFF_SUFFIXES = (".tif", ".tiff")
@@ -24,6 +26,12 @@ def stem_of(photograph: Path) -> str:
     """What its outputs are named after. Only a picture's suffix is dropped: 1.2.3.4 is all name."""
     name = photograph.stem if photograph.suffix.lower() in IMAGE_SUFFIXES else photograph.name
     return legible(name).encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
+
+
+def check_not_a_picture(path: PathLike) -> None:
+    """Refuse to write a page or a table under a name that may be a photograph's."""
+    if Path(path).suffix.lower() in IMAGE_SUFFIXES:
+        raise VesselError(f"{legible(Path(path).name)} is a picture's name; choose another.")
 
 
 def head_of(path: Path) -> bytes:

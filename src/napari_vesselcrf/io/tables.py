@@ -7,9 +7,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
+from typing import TextIO
 
 from napari_vesselcrf.core.errors import VesselError
 from napari_vesselcrf.io.files import PathLike, reading, writing
+from napari_vesselcrf.io.recognition import check_not_a_picture
 
 Cell = str | int | float | bool | None
 Row = dict[str, str]
@@ -39,7 +42,7 @@ def open_cells(
     path: PathLike, keys: Sequence[str]
 ) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
     """As `read_cells`, but line by line, for a table too large to hold as text."""
-    with reading(path, "a UTF-8 CSV table") as file, file.open(encoding="utf-8-sig") as text:
+    with reading(path, "a UTF-8 CSV table") as file, _utf8_text(file) as text:
         for delimiter in ";\t,":
             text.seek(0)
             reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
@@ -49,6 +52,15 @@ def open_cells(
                     yield header, (_cells(line, len(header), reader.line_num) for line in lines)
                     return
         raise VesselError(f"it has no column named '{keys[0]}'")
+
+
+@contextmanager
+def _utf8_text(file: Path) -> Iterator[TextIO]:
+    try:
+        with file.open(encoding="utf-8-sig") as text:
+            yield text
+    except UnicodeDecodeError:
+        raise VesselError("it is in another format; in Excel, save it as CSV UTF-8") from None
 
 
 def column_name(cell: str) -> str:
@@ -106,6 +118,7 @@ def plain(value: Cell) -> Cell:
 def _write(
     path: PathLike, encoding: str, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]
 ) -> None:
+    check_not_a_picture(path)
     with writing(path) as stream:
         text = io.TextIOWrapper(stream, encoding, "replace", newline="")
         writer = csv.writer(text)
