@@ -2,9 +2,9 @@
 
 python benchmarks/repeatability.py DATA [PART...] [--train]
 
-The parts are repeats, views, changes, widest and phantoms; the default is all. They use the test
-rows, or with --train the rows that one may tune on. RIDB has only train rows, and no network has
-seen them. Each part prints the Markdown that docs/repeatability.md holds.
+The parts are repeats, views, changes, focus, widest and phantoms; the default is all. They use the
+test rows, or with --train the rows that one may tune on. RIDB has only train rows, and no network
+has seen them. Each part prints the Markdown that docs/repeatability.md holds.
 """
 
 from collections import Counter, defaultdict
@@ -49,7 +49,7 @@ ACROSS_VIEWS = (
     ),
 )
 FEWEST_EYES = 5
-BLUR = 0.008  # DD
+BLUR, DEFOCUSES = 0.008, (0.016, 0.02, 0.024, 0.032)  # DD
 Values = defaultdict[object, float]  # NaN where a figure is not given
 
 
@@ -229,6 +229,26 @@ def changes() -> None:
         print_table([*header, "AVR given for"], lines)
 
 
+def focus() -> None:
+    pairs, lines, examples = defaultdict(list), [], rows("HRF")
+    for example in examples:
+        case, sharp = vc.analyse(example.image), figures(example.image)
+        for sigma in DEFOCUSES:
+            soft = defocused(case.photograph.pixels, sigma * case.record.measurements.disc_diameter)
+            if (values := figures(soft))["density_field"] > 0:
+                pairs[sigma].append([sharp, values])
+    for sigma in DEFOCUSES:
+        lines.append([f"{sigma} DD", len(pairs[sigma])])
+        for column in (*STANDARD, "density_field", "length_density_per_dd"):
+            shifts = np.array([soft[column] / sharp[column] - 1 for sharp, soft in pairs[sigma]])
+            shifts = shifts[~np.isnan(shifts)]
+            lines[-1].append(signed(shifts.mean()) if len(shifts) else "")
+        inside = np.concatenate([covered(pairs[sigma], column) for column in STANDARD])
+        lines[-1].append(f"{inside.sum()} of {len(inside)}" if len(inside) else "")
+    header = ["Defocus", f"Measured, of {len(examples)}", "CRAE", "CRVE", "AVR", "Density"]
+    print_table([*header, "Length density", "Inside their 95% interval"], lines)
+
+
 def widest() -> None:
     """The labels are traced as a mask is, and ranked by their own widths."""
     fates, found = Counter(), []
@@ -292,5 +312,5 @@ def phantoms() -> None:
 
 
 if __name__ == "__main__":
-    for part in chosen(repeats, views, changes, widest, phantoms):
+    for part in chosen(repeats, views, changes, focus, widest, phantoms):
         part()

@@ -21,6 +21,28 @@ def test_a_poor_photograph_is_segmented_and_flagged(fundus, spoil, flag):
     assert found.vessels.any()
 
 
+def out_of_focus(image, radius):
+    disk = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
+    return cv2.filter2D(image, -1, disk / disk.sum())
+
+
+@pytest.mark.parametrize(
+    ("radius", "quality", "measured"),
+    [(4, "", True), (8, "blurred", True), (9, "blurred", False), (12, "blurred", False)],
+)
+def test_defocus_is_named_and_then_withholds_the_figures_that_it_inflates(
+    radius, quality, measured
+):
+    case = vc.analyse(out_of_focus(skimage.data.retina(), radius))
+    values = vc.measure(case).summary.values.values()
+    assert case.record.quality == quality
+    assert any(value is not None for value in values) == measured
+
+
+def test_a_small_sharp_photograph_is_not_taken_for_a_blurred_one(fundus):
+    assert vc.segment(cv2.resize(fundus, (280, 280), interpolation=cv2.INTER_AREA)).measurable
+
+
 def test_size_and_framing_hardly_matter(fundus, result):
     others = (
         skimage.data.retina(),

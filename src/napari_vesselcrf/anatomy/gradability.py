@@ -12,6 +12,7 @@ DARK, BURNT = 15, 245  # green levels
 MOST_DARK, MOST_BURNT = 0.25, 0.1  # shares of the field
 FEW_VESSELS = 0.04  # of the field; graders gave their worst clarity only below this
 SHARP = 0.52  # fine contrast over coarse, above which more makes no difference
+SOFT, TOO_SOFT = 0.1, 0.175  # softness; past the second, the blur passes for the vessels' width
 _COARSE = 8
 _REASONS = {
     "faintest_part": "vessels fade in part of the field",
@@ -32,13 +33,15 @@ class Grade(Frozen):
 
 
 def grade(glance: Glance, model: GradingModel) -> Grade:
-    """The reasons are the signs that cost a poor photograph most, and any plain bad exposure."""
+    """The reasons are the signs that cost a poor photograph most, and bad focus or exposure."""
     signs = signs_of(glance)
     gradability, costs = model.gradability(signs), model.costs(signs)
     reasons = []
     if gradability < model.poor_below or glance.vessel_share <= FEWEST_VESSELS:
         worst = sorted(costs, key=lambda name: -costs[name])
         reasons = [_REASONS[name] for name in worst if costs[name] >= 0.25 * costs[worst[0]] > 0]
+    if signs["softness"] > SOFT:
+        reasons.append(_REASONS["softness"])
     green = glance.colours[1]
     if (dark := (green < DARK).mean()) > MOST_DARK:
         reasons.append(f"too dark over {dark:.0%} of the field")
@@ -46,7 +49,7 @@ def grade(glance: Glance, model: GradingModel) -> Grade:
         reasons.append(f"overexposed over {burnt:.0%} of the field")
     # Flare alone can make graders refuse a photograph whose vessels are plain to see.
     least = FEW_VESSELS if gradability < model.ungradable_below else FEWEST_VESSELS
-    measurable = glance.vessel_share > least
+    measurable = glance.vessel_share > least and signs["softness"] <= TOO_SOFT
     return Grade(
         gradability=gradability, measurable=measurable, reasons="; ".join(dict.fromkeys(reasons))
     )
