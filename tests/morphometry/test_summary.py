@@ -124,6 +124,17 @@ def test_blur_is_reported_and_taken_out(blur):
     assert values["crve_px"] == pytest.approx(knudtson(VEINS[:6], "vein"), rel=0.04)
 
 
+def test_much_blur_widens_the_error_bar_and_then_empties_the_cell():
+    veins = np.multiply(VEINS, 1.5)
+    sharp, soft, blurred = (
+        vc.measure(spokes(np.multiply(ARTERIES, 1.5), veins, 10, blur=blur)).summary
+        for blur in (1, 3.9, 5)
+    )
+    assert soft.values["crve_sd_px"] > 2 * sharp.values["crve_sd_px"]
+    assert blurred.values["crve_px"] is None
+    assert "too blurred" in blurred.reasons["crve_px"]
+
+
 def test_arteries_five_percent_wider_measure_so():
     narrow, wide = (
         vc.measure(spokes(np.multiply(ARTERIES, gain), VEINS, 10, blur=2)).summary.values["avr"]

@@ -14,11 +14,13 @@ from napari_vesselcrf.morphometry.trunks import Trunk
 
 BRANCHING = {"artery": 0.88, "vein": 0.95}
 DRAWS = 600
-# The three errors are set so that the intervals cover repeat photographs.
+# These errors are set so that the intervals cover repeat photographs.
 WIDTH_ERROR = 0.01  # of each vessel, beyond what its own profiles show
 BLUR_ERROR = 0.05
 BLUR_LEVERAGE = 9.0  # a width falls by this times (blur / width)² for each unit of log blur
 COMMON_ERROR = 0.01  # of all the vessels of a class together, as with the pulse
+FOCUSED = 0.015  # DD of blur, past which all the vessels may seem wider or narrower together
+FOCUS_ERROR = 15.0  # for each DD of blur past that
 VESSELS_AROUND = 7  # of a class that are wide enough to count, in a whole circle
 
 
@@ -30,6 +32,7 @@ class Candidates:
     choices: Sequence[Sequence[Trunk]]
     count: int  # how many of the widest are combined
     blur: float  # the photograph's, in pixels
+    disc_diameter: float
     unseen: float  # the share of the way round the disc that is out of view
 
     def used(self, kind: VesselClass) -> list[list[Trunk]]:
@@ -54,7 +57,8 @@ class Candidates:
         """What else the equivalents might have been."""
         rng = np.random.default_rng(0)
         drawn = [_draw(rng, t, self.count, self.blur, self.unseen) for t in self.choices if t]
-        return {kind: np.concatenate([each[kind] for each in drawn]) for kind in KINDS}
+        focus = np.exp(rng.normal(0, self._focus_error, DRAWS * len(drawn)))
+        return {kind: focus * np.concatenate([each[kind] for each in drawn]) for kind in KINDS}
 
     @property
     def main_doubt(self) -> str:
@@ -62,14 +66,20 @@ class Candidates:
         settled = self.supposing(lambda trunk: replace(trunk, probability=1.0))
         one_choice = replace(settled, choices=settled.choices[:1])
         every, but_classes, but_choices = (c._variance for c in (self, settled, one_choice))
+        focus = len(KINDS) * self._focus_error**2
         shares = {
             "check the vessels' classes": every - but_classes,
             "a wide vessel forks, or turns away, at the limit of what counts": (
                 but_classes - but_choices
             ),
-            "the vessels are too few, or too indistinct": but_choices,
+            "the vessels are too few, or too indistinct": but_choices - focus,
+            "the photograph is too blurred": focus,
         }
         return max(shares, key=lambda reason: shares[reason])
+
+    @property
+    def _focus_error(self) -> float:
+        return FOCUS_ERROR * max(0.0, self.blur / self.disc_diameter - FOCUSED)
 
     @property
     def _variance(self) -> float:
@@ -105,11 +115,8 @@ def knudtson(widths: ArrayLike, kind: str) -> Array:
     return values[..., 0][()]
 
 
-def equivalents(
-    choices: Sequence[Sequence[Trunk]], count: int, blur: float, unseen: float
-) -> dict[VesselClass, Equivalent]:
-    """The equivalent of each class that has a measured vessel; see ``Candidates``."""
-    candidates = Candidates(choices, count, blur, unseen)
+def equivalents(candidates: Candidates) -> dict[VesselClass, Equivalent]:
+    """The equivalent of each class that has a measured vessel."""
     return {
         kind: Equivalent(candidates, kind, trunks, candidates.value(kind))
         for kind in KINDS

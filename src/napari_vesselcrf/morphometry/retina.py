@@ -1,7 +1,7 @@
 """One photograph's traced vessels, and what measures ask of them, each worked out once."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from napari_vesselcrf.core.arrays import Array, Mask
 from napari_vesselcrf.core.curves import turned
 from napari_vesselcrf.morphometry.classes import VesselClass
 from napari_vesselcrf.morphometry.courses import Courses
-from napari_vesselcrf.morphometry.equivalents import Equivalent, equivalents
+from napari_vesselcrf.morphometry.equivalents import Candidates, Equivalent, equivalents
 from napari_vesselcrf.morphometry.forks import Forks
 from napari_vesselcrf.morphometry.graph import Graph
 from napari_vesselcrf.morphometry.regions import (
@@ -108,13 +108,13 @@ class Retina:
     def standard(self) -> dict[VesselClass, Equivalent]:
         """The equivalents of the whole of zone B."""
         unseen = self._unseen
-        return equivalents(self._trunks, STANDARD_COUNT, self._blur_if_known, unseen)
+        return self._equivalents(self._trunks, STANDARD_COUNT, unseen)
 
     @cached_property
     def zone_c(self) -> dict[VesselClass, Equivalent]:
         """The equivalents of the same vessels, measured all across zone C."""
         unseen, choices = self._unseen, across_zone_c(self._trunks, self.courses)
-        return equivalents(choices, STANDARD_COUNT, self._blur_if_known, unseen)
+        return self._equivalents(choices, STANDARD_COUNT, unseen)
 
     @cached_property
     def temporal_half(self) -> dict[VesselClass, Equivalent]:
@@ -128,7 +128,7 @@ class Retina:
                 self._trunks, TEMPORAL_LEAN + np.array([0, -0.07, 0.07]), strict=True
             )
         ]
-        return equivalents(choices, TEMPORAL_COUNT, self._blur_if_known, 0)
+        return self._equivalents(choices, TEMPORAL_COUNT, 0)
 
     @cached_property
     def courses(self) -> Courses:
@@ -205,6 +205,8 @@ class Retina:
             raise NotMeasured(f"{unseen:.0%} of the way round zone B is out of view")
         return unseen
 
-    @property
-    def _blur_if_known(self) -> float:
-        return self.stations.optics.blur if self.stations.optics else 0.0
+    def _equivalents(
+        self, choices: Sequence[Sequence[Trunk]], count: int, unseen: float
+    ) -> dict[VesselClass, Equivalent]:
+        blur = self.stations.optics.blur if self.stations.optics else 0.0
+        return equivalents(Candidates(choices, count, blur, self.disc_diameter, unseen))
